@@ -1,8 +1,9 @@
 """A fitted model: inputs, a calibrated scorer for each horizon, and how it came about."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from forewarn.forecasting.grades import grades_of
 from forewarn.indicators.formulas import Calculator
 from forewarn.indicators.inputs import InputSet
 from forewarn.learners.arrays import Flags, Floats, Integers, sigmoid
+from forewarn.learners.parts.blend import Chain, SideBySide
 from forewarn.learners.parts.linear import Calibrator
 from forewarn.learners.parts.part import Part
 from forewarn.notes import Note
@@ -40,8 +42,12 @@ class Forecaster:
     """Training `rows`, `events`, `first_year` and `last_year`; and `held_out_rows`,
     `held_out_events` and `held_out_auc`."""
 
+    @cached_property
+    def calibrated(self) -> Chain:
+        return Chain((self.scorer, self.calibrator))
+
     def log_odds(self, X: Floats) -> Floats:
-        return self.calibrator(self.scorer(X)).clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
+        return log_odds_of([self], X)[:, 0]
 
 
 @dataclass(frozen=True)
@@ -122,8 +128,7 @@ class Model:
 
     def pds(self, X: Floats) -> Floats:
         """`(rows, horizons)`, never falling along a row."""
-        log_odds = np.column_stack([forecaster.log_odds(X) for forecaster in self.forecasters])
-        return sigmoid(np.maximum.accumulate(log_odds, axis=1))
+        return sigmoid(np.maximum.accumulate(log_odds_of(self.forecasters, X), axis=1))
 
     def alerts(self, pds: Floats) -> Flags:
         return pds >= np.array([forecaster.threshold for forecaster in self.forecasters])
@@ -143,6 +148,12 @@ class Model:
         made = self.provenance
         when = f", origin {made.origin}, horizons {self.horizons}" if made.origin else ""
         return f"<Model: {made.method}{when}, {len(self.inputs.inputs)} inputs>"
+
+
+def log_odds_of(forecasters: Sequence[Forecaster], X: Floats) -> Floats:
+    """`(rows, forecasters)`."""
+    together = SideBySide(tuple(forecaster.calibrated for forecaster in forecasters))
+    return together(X).clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
 
 
 def pd_column(horizon: int) -> str:

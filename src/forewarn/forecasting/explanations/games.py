@@ -1,7 +1,7 @@
 """What a scoring part gives when some players have a firm's values and the rest a reference's."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -50,9 +50,7 @@ def results(part: Part, game: Game, members: Flags) -> Floats:
         case SideBySide():
             return np.stack([results(member, game, members) for member in part.members], axis=-1)
         case Blend():
-            columns = tuple(Select(np.array([at])) for at in range(len(part.members)))
-            scores = results(SideBySide(part.members), game, members)
-            return _applied(replace(part, members=columns), scores)
+            return part.combined(results(SideBySide(part.members), game, members))
         case Linear():
             steps = (game.firms.astype(np.float64) - game.references) * part.weights
             return part(game.references) + _taken(game.owners, members) @ steps.T

@@ -14,7 +14,7 @@ import numpy as np
 from forewarn.errors import InputError
 from forewarn.forecasting.explanations.coalitions import WALKS, coalitions_of
 from forewarn.forecasting.explanations.games import Game, results, tree_arrays
-from forewarn.forecasting.model import Forecaster
+from forewarn.forecasting.model import Forecaster, log_odds_of
 from forewarn.learners.arrays import Flags, Floats
 from forewarn.learners.parts.blend import Blend, Chain
 from forewarn.learners.parts.linear import Calibrator, Linear
@@ -33,14 +33,14 @@ def share_out(
     """
     if walks < 1:
         raise InputError(f"walks must be at least 1, not {walks}.")
-    log_odds = np.column_stack([forecaster.log_odds(X) for forecaster in forecasters])
+    log_odds = log_odds_of(forecasters, X)
     base, contributions = np.zeros(len(X)), np.zeros((len(X), owners.shape[1]))
     deciding = log_odds.argmax(axis=1)
     for position in np.unique(deciding):
         forecaster, rows = forecasters[position], deciding == position
-        whole = Chain((forecaster.scorer, forecaster.calibrator))
-        base[rows] = forecaster.log_odds(references[rows])
-        contributions[rows] = shapley(whole, Game(X[rows], references[rows], owners), walks)
+        game = Game(X[rows], references[rows], owners)
+        base[rows] = forecaster.log_odds(game.references)
+        contributions[rows] = shapley(forecaster.calibrated, game, walks)
     # What is left is rounding, or the limit that keeps a PD off 0 and 1.
     left = log_odds.max(axis=1) - base - contributions.sum(axis=1)
     sizes = np.abs(contributions)

@@ -1,12 +1,15 @@
 """Parts made of other parts."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 import numpy as np
 
 from forewarn.learners.arrays import Floats, logit, sigmoid
 from forewarn.learners.parts.part import Part
+
+_ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +26,17 @@ class Chain(Part):
 
 @dataclass(frozen=True, eq=False)
 class SideBySide(Part):
-    """The members' outputs as the columns of a new matrix, for a second-level learner."""
+    """The members' outputs as the columns of a new matrix.
+
+    This is the way to run several scorers on the same rows: whatever they have in common, at any
+    depth, is computed once, and the rows go through in blocks, so that memory stays flat.
+    """
 
     members: tuple[Part, ...]
 
     def __call__(self, X: Floats) -> Floats:
-        return np.column_stack([member(X) for member in self.members])
+        blocks = np.split(X, range(_ROWS_AT_ONCE, len(X), _ROWS_AT_ONCE))
+        return np.concatenate([_Outputs().of(self, block) for block in blocks])
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +48,33 @@ class Blend(Part):
     space: Literal["log-odds", "probability"] = "log-odds"
 
     def __call__(self, X: Floats) -> Floats:
-        scores = SideBySide(self.members)(X)
+        return self.combined(SideBySide(self.members)(X))
+
+    def combined(self, scores: Floats) -> Floats:
+        """From the members' scores, which lie along the last axis."""
         if self.space == "probability":
             return logit(sigmoid(scores) @ self.weights)
         return scores @ self.weights
+
+
+class _Outputs:
+    """What each part gave for each array. The arrays are kept, so that no `id` is used again."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[bytes, int], tuple[Floats, Floats]] = {}
+
+    def of(self, part: Part, X: Floats) -> Floats:
+        key = part.fingerprint, id(X)
+        if key not in self._known:
+            self._known[key] = X, self._computed(part, X)
+        return self._known[key][1]
+
+    def _computed(self, part: Part, X: Floats) -> Floats:
+        match part:
+            case Chain():
+                return reduce(lambda inputs, step: self.of(step, inputs), part.steps, X)
+            case SideBySide():
+                return np.column_stack([self.of(member, X) for member in part.members])
+            case Blend():
+                return part.combined(self.of(SideBySide(part.members), X))
+        return part(X)

@@ -1,6 +1,13 @@
 """What all scoring parts share."""
 
+import hashlib
 from abc import ABC, abstractmethod
+from dataclasses import fields
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
 
 from forewarn.learners.arrays import Floats
 
@@ -14,3 +21,25 @@ class Part(ABC):
 
     @abstractmethod
     def __call__(self, X: Floats) -> Floats: ...
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        """The same for parts with the same contents, whether fitted apart, copied or loaded."""
+        values = (getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
+        return _fingerprint((type(self).__name__, *values))
+
+
+def _fingerprint(value: Any) -> bytes:
+    match value:
+        case Part():
+            return value.fingerprint
+        case np.ndarray():
+            content = f"{value.dtype}{value.shape}".encode() + value.tobytes()
+        case tuple():
+            content = b"".join(map(_fingerprint, value))
+        case None | str() | int() | float() | np.generic():
+            content = repr(value).encode()
+        case _:
+            # Such as a user's estimator, which can't be compared with another.
+            content = uuid4().bytes
+    return hashlib.sha256(content).digest()
