@@ -10,6 +10,7 @@ from forewarn.learners.arrays import Floats
 
 # Keras's ReduceLROnPlateau ignores gains under this.
 _LEAST_GAIN = 1e-4
+_VANISHED_RATE = 0.002
 
 
 class History(NamedTuple):
@@ -37,7 +38,14 @@ class Schedule:
 
     @property
     def finished(self) -> bool:
-        return len(self._record) >= self.epochs or 0 < self.patience <= self._since_best
+        if len(self._record) >= self.epochs:
+            return True
+        return self.patience > 0 and (self._since_best >= self.patience or self._has_stalled)
+
+    @property
+    def _has_stalled(self) -> bool:
+        """With next to no rate left, the loss still creeps down, so patience never runs out."""
+        return bool(self._record) and self.rate < _VANISHED_RATE * self._record[0][2]
 
     @property
     def history(self) -> History:
