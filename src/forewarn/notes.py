@@ -1,6 +1,6 @@
 """What was read, dropped and assumed, in a form that reports can translate."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -23,3 +23,8 @@ def info(template: str, /, **values: str | float) -> Note:
 
 def warning(template: str, /, **values: str | float) -> Note:
     return Note("warning", template, values)
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    shown = [" ".join(str(name).split()) for name in names]
+    return ", ".join(shown[:most]) + (f", ... ({len(shown)})" if len(shown) > most else "")

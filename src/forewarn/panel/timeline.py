@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from forewarn.panel.outcomes import Outcomes
 from forewarn.panel.rules import verdicts
+from forewarn.reading.tables import EVENTS
 
 NEVER = 10_000
 _YEAR_END = pl.date("year", 12, 31)
@@ -36,7 +37,7 @@ class Timeline:
 def build_timeline(rows: pl.DataFrame, outcomes: Outcomes) -> Timeline:
     if "year" not in rows.columns:
         no, never = np.zeros(len(rows), dtype=bool), np.full(len(rows), NEVER)
-        return Timeline(no, no, no, no.astype(np.int64), never, never, _no_changes())
+        return Timeline(no, no, no, no.astype(np.int64), never, never, EVENTS.to_frame())
     marked = _marked(rows, outcomes)
     changes = _changes(marked, outcomes)
     entries = changes.filter(~pl.col("restored")).with_columns(
@@ -119,7 +120,7 @@ def _changes(marked: pl.DataFrame, outcomes: Outcomes) -> pl.DataFrame:
             "firm", pl.col("year") + 1, date=pl.lit(None, pl.Date), restored=False
         )
     else:
-        changes = _no_changes()
+        changes = EVENTS.to_frame()
     changes = changes.with_columns(pl.col("date").fill_null(_YEAR_END))
     changes = changes.unique().sort("firm", "date", "restored")
     if outcomes.first_event_only:
@@ -142,8 +143,3 @@ def _in_event(outcomes: Outcomes) -> pl.Expr:
         return listed
     clean = pl.col("annual") & ~pl.col("triggered")
     return listed & ~clean.cum_max().over("firm", "past_events")
-
-
-def _no_changes() -> pl.DataFrame:
-    schema = {"firm": pl.String, "year": pl.Int32, "date": pl.Date, "restored": pl.Boolean}
-    return pl.DataFrame(schema=schema)

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info, warning
+from forewarn.notes import Note, info, listed, warning
 from forewarn.reading.cells.dates import are_dates, last_days, parse_period, read_periods
 from forewarn.reading.cells.flags import ST_NAME, are_flags, parse_flag, read_flags
 from forewarn.reading.cells.numbers import MISSING
@@ -13,9 +13,9 @@ from forewarn.reading.leaks import names_outcome
 from forewarn.reading.lists import firm_column, read_firms
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.roles import ROLES, role_of
-from forewarn.reading.sheets import Sheet, listed, stack
+from forewarn.reading.sheets import Sheet, stack
 from forewarn.reading.sources import Source, open_sources
-from forewarn.reading.tables import EventList
+from forewarn.reading.tables import EVENTS, EventList
 
 _WHEN = (
     "event_date default_date bankruptcy_date failure_date st_date annoudt execudt start_date "
@@ -36,7 +36,6 @@ _AFTERMATH = re.compile(r"(?i)delist|list\w*.?stat|退市|摘牌|终止上市|�
 _ST_FLAG = re.compile(r"(?i)(is_?|是否)?st")
 _MOST_STATES = 8
 _ORDER = ["firm", "year", "date"]
-_SCHEMA = pl.Schema({"firm": pl.String, "year": pl.Int32, "date": pl.Date, "restored": pl.Boolean})
 
 
 def read_events(source: Source, options: ReadOptions, firms: pl.Series) -> EventList:
@@ -54,7 +53,7 @@ def _events(
     rows = _dates(sheet, when, options)
     if rows.is_empty():
         notes.append(warning("{file} has a header but no rows, so no events.", file=sheet.name))
-        return pl.DataFrame(schema=_SCHEMA), False
+        return pl.DataFrame(schema=EVENTS), False
     firm = firm_column(sheet, options, firms, taken=[when])
     rows = rows.with_columns(read_firms(sheet, firm, firms, needed=rows["year"].is_not_null()))
     if rows["year"].null_count() == rows.height:
@@ -126,11 +125,9 @@ def _dates(sheet: Sheet, header: str, options: ReadOptions) -> pl.DataFrame:
     if periods["quarter"].count():
         dated = periods["date"].is_not_null() | periods["quarter"].is_not_null()
         periods = periods.with_columns(last_days(periods).set(~dated, None))
-    if periods["year"].has_nulls() and (other := sheet.find("execudt 执行日期")) not in (
-        None,
-        header,
-    ):
-        executed = read_periods(sheet, other or header, options)
+    other = sheet.find("execudt 执行日期")
+    if other and other != header and periods["year"].has_nulls():
+        executed = read_periods(sheet, other, options)
         periods = periods.with_columns(periods[c].fill_null(executed[c]) for c in ("year", "date"))
     return periods.select("year", "date")
 

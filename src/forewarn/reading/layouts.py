@@ -7,24 +7,20 @@ from dataclasses import replace
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info
-from forewarn.reading.cells.dates import parse_period
+from forewarn.notes import Note, info, listed
+from forewarn.reading.cells.dates import is_period, parse_period
+from forewarn.reading.file_names import firm_in, period_in
 from forewarn.reading.files.grids import is_known
 from forewarn.reading.headers import parse_header
 from forewarn.reading.items import find_item
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.roles import ROLES, role_of
-from forewarn.reading.sheets import FILE, ROW, UNNAMED, Sheet, as_text, listed, stack
+from forewarn.reading.sheets import FILE, ROW, UNNAMED, Sheet, as_text, stack
 from forewarn.reading.vendors import vendor_of
 
 PERIOD = "period_end"
 _RELATIVE_YEARS = {"今年": 1, "去年": 0, "前年": -1}
 _RESTATED = re.compile("(?<!未)调整(?!前)")
-_FILE_WORDS = re.compile(
-    r"\.[a-z]{3,7}$|balance|sheet\d*|income|cash|flows?|statements?|financials?|annual|ratios"
-    r"|资产负债表|利润表|现金流量表|主要财务指标",
-    re.I,
-)
 
 
 def reshape(sheets: list[Sheet], options: ReadOptions, notes: list[Note]) -> list[Sheet]:
@@ -61,22 +57,9 @@ def _lists_items(cells: pl.Series, options: ReadOptions) -> bool:
     return any(_is_item(text, options) for text in cells.head(500).drop_nulls().unique())
 
 
-def firm_in(name: str) -> str:
-    """The code in the name of a sheet, or of its file or folder."""
-    parts = name.split("/")[::-1]
-    codes = (re.search(r"(?<!\d)\d{6}(?!\d)", part) for part in parts[:2])
-    stems = (_FILE_WORDS.sub("", part).strip(" _-") for part in parts)
-    stem = next(filter(None, stems), stem_of(name))
-    return next((code[0] for code in codes if code), stem)
-
-
-def stem_of(name: str) -> str:
-    return re.sub(r"\.[a-z]{3,7}$", "", name.rpartition("/")[2], flags=re.I)
-
-
 def _with_firm(sheet: Sheet, options: ReadOptions, notes: list[Note]) -> Sheet:
     """A table of periods that names no firm is one firm's, if no period repeats."""
-    if sheet.role("firm", options.firm_column) or sheet.role("name") or options.firm_column:
+    if sheet.firm(options.firm_column) or options.firm_column:
         return sheet
     period = period_column(sheet, options) or ""
     periods = sheet.frame.select(period, *filter(None, [sheet.role("quarter")]))
@@ -93,7 +76,7 @@ def _with_firm(sheet: Sheet, options: ReadOptions, notes: list[Note]) -> Sheet:
 
 def _items_down(sheet: Sheet, options: ReadOptions) -> Sheet | None:
     """Items down the rows and periods across, as a row per firm, period and item."""
-    periods = [h for h in sheet.headers if parse_period(h, "dmy") or parse_period(h, "mdy")]
+    periods = [h for h in sheet.headers if is_period(h)]
     others = [header for header in sheet.headers if header not in periods]
     line = next((h for h in others if _lists_items(sheet[h], options)), None) if periods else None
     if line is None:
@@ -144,7 +127,7 @@ def _periods_across(sheet: Sheet, options: ReadOptions, notes: list[Note]) -> It
     """A column per item and period, as a sheet per period and one of the undated columns."""
     parsed = {header: parse_header(header) for header in sheet.headers}
     dated = {header: h for header, h in parsed.items() if h.period}
-    firm = sheet.role("firm", options.firm_column) or sheet.role("name")
+    firm = sheet.firm(options.firm_column)
     if not firm or not any(h.tagged or _is_item(h.undated, options) for h in dated.values()):
         yield sheet
         return
@@ -187,7 +170,7 @@ def _absolute(sheet: Sheet, period: str, options: ReadOptions) -> str:
 def _dated_by_name(sheets: list[Sheet], options: ReadOptions, notes: list[Note]) -> list[Sheet]:
     """A table of items with no period takes --period, or the one in its name if that is safe."""
     undated = {
-        at: _period_in(sheet.name)
+        at: period_in(sheet.name)
         for at, sheet in enumerate(sheets)
         if not period_column(sheet, options)
         and sheet.role("firm", options.firm_column)
@@ -207,9 +190,3 @@ def _dated_by_name(sheets: list[Sheet], options: ReadOptions, notes: list[Note])
             fix = "Give it with --period, or in each file's name, as in zcfz_20181231.csv."
             raise sheet.lacks("column for the period", fix)
     return sheets
-
-
-def _period_in(name: str) -> str | None:
-    stamp = r"(?<!\d)(?:19|20)\d\d(?:-?(?:03-?31|06-?30|09-?30|12-?31)|Q[1-4])?(?![\d-]\d|\d)"
-    found = re.findall(stamp, name.rpartition("/")[2], re.I)
-    return found[0] if len(found) == 1 else None

@@ -5,18 +5,18 @@ import re
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info, warning
-from forewarn.reading.cells.dates import are_dates, last_days, parse_period, read_periods
+from forewarn.notes import Note, info, listed, warning
+from forewarn.reading.cells.dates import are_dates, is_period, last_days, read_periods
 from forewarn.reading.cells.numbers import Numbers
 from forewarn.reading.cells.units import PERCENT
+from forewarn.reading.file_names import firm_in, stem_of
 from forewarn.reading.headers import parse_header
-from forewarn.reading.layouts import firm_in, stem_of
 from forewarn.reading.lists import firm_column, read_firms
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.repeats import without_repeats
 from forewarn.reading.roles import ROLES, rank_of
 from forewarn.reading.scales import stated_scale
-from forewarn.reading.sheets import ROW, Sheet, listed, stack
+from forewarn.reading.sheets import ROW, Sheet, stack
 from forewarn.reading.sources import Source, open_sources
 from forewarn.reading.tables import Prices
 
@@ -77,7 +77,7 @@ def _lengthened(sheet: Sheet, options: ReadOptions, firms: pl.Series) -> Sheet:
     """A row per firm and date, from dates across, firms across, or a file for each firm."""
     firm = sheet.role("firm", options.firm_column)
     tagged = {h: parse_header(h).period for h in sheet.headers if parse_header(h).tagged}
-    dates = {h: h for h in sheet.headers if parse_period(h, "dmy") or parse_period(h, "mdy")}
+    dates = {h: h for h in sheet.headers if is_period(h)}
     if firm and (across := {h: day for h, day in tagged.items() if day} or dates):
         names = {parse_header(h).undated for h in across if h in tagged}
         name = next((n for n in sorted(names) if rank_of(n, _VALUES) is not None), "value")

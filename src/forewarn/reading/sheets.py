@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from forewarn.errors import InputError
+from forewarn.notes import listed
 from forewarn.reading.headers import parse_header, plain
 from forewarn.reading.roles import ROLES, rank_of
 
@@ -58,6 +59,10 @@ class Sheet:
         """The column that the user named for a role, or else the one whose header says so."""
         return self.named(typed) or self.find(ROLES[role])
 
+    def firm(self, typed: str | None) -> str | None:
+        """The column of codes, or of names where there is none."""
+        return self.role("firm", typed) or self.role("name")
+
     def named(self, typed: str | None) -> str | None:
         """The header that the user means, who may leave out its unit or change its case."""
         if typed is None or typed in self.frame.columns:
@@ -82,11 +87,6 @@ class Sheet:
 
     def lacks(self, what: str, fix: str) -> InputError:
         return InputError(f"{self.name} has no {what}. Its columns: {listed(self.headers)}. {fix}")
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    shown = [" ".join(str(name).split()) for name in names]
-    return ", ".join(shown[:most]) + (f", ... ({len(shown)})" if len(shown) > most else "")
 
 
 def as_text(cells: pl.Series) -> pl.Series:

@@ -7,23 +7,19 @@ from dataclasses import replace
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info, warning
-from forewarn.reading.codes import match_codes
+from forewarn.notes import Note, info, listed, warning
 from forewarn.reading.columns import REASONS, RESERVED
 from forewarn.reading.items import ITEMS, find_item
+from forewarn.reading.joining import TIMING, as_cross_section, as_panel, firms_of, spelled_alike
 from forewarn.reading.layouts import period_column, reshape
 from forewarn.reading.leaks import copies_label
 from forewarn.reading.options import ReadOptions
-from forewarn.reading.periods import trailing_years, with_period_ends
-from forewarn.reading.repeats import join, sort_by, without_repeats
 from forewarn.reading.scales import given_units
-from forewarn.reading.sheets import Sheet, listed
+from forewarn.reading.sheets import Sheet
 from forewarn.reading.sources import Source, open_sources
 from forewarn.reading.tables import ColumnUse, Statements
-from forewarn.reading.tidy import KEYS, Table, has_values, tidy
+from forewarn.reading.tidy import Table, tidy
 from forewarn.reading.zeros import blank_false_zeros
-
-_TIMING = (*KEYS, "period_end", "announced")
 
 
 def read_statements(sources: Sequence[Source], options: ReadOptions) -> Statements:
@@ -33,9 +29,9 @@ def read_statements(sources: Sequence[Source], options: ReadOptions) -> Statemen
     sheets = reshape(opened.sheets, options, notes)
     _check_named_columns(sheets, options)
     in_panel = any(period_column(sheet, options) for sheet in sheets)
-    tables = _spelled_alike([tidy(sheet, options, notes, in_panel) for sheet in sheets])
+    tables = spelled_alike([tidy(sheet, options, notes, in_panel) for sheet in sheets])
     _check_units(tables)
-    rows = _panel(tables, options, notes) if in_panel else _cross_section(tables, notes)
+    rows = as_panel(tables, options, notes) if in_panel else as_cross_section(tables, notes)
     rows = blank_false_zeros(rows, notes)
     uses = [use for table in tables for use in table.uses]
     rows, uses = _without_copies_of_label(rows, uses, options)
@@ -44,14 +40,14 @@ def read_statements(sources: Sequence[Source], options: ReadOptions) -> Statemen
     own = tuple(c for c in rows.columns if c not in RESERVED and c != options.label)
     if not items and not own:
         raise sheets[0].lacks("figures to read", "Is it a table of statements or ratios?")
-    timing = [column for column in _TIMING if column in rows.columns]
+    timing = [column for column in TIMING if column in rows.columns]
     order = [*timing, *items, *own, *filter(None, [options.label])]
     return Statements(
         pl.DataFrame([rows[column] for column in order]),
         items,
         own,
         options.label,
-        _firms(tables, rows),
+        firms_of(tables, rows),
         tuple(uses),
         opened.hashes,
         opened.summary(),
@@ -95,31 +91,6 @@ def _check_named_columns(sheets: list[Sheet], options: ReadOptions) -> None:
                 )
 
 
-def _spelled_alike(tables: list[Table]) -> list[Table]:
-    """The tables in a fixed order, each firm and column spelled as in the first that has it."""
-    if len(tables) == 1 or not all("firm" in table.rows.columns for table in tables):
-        return tables
-
-    def fullest_first(table: Table) -> tuple[object, ...]:
-        padded = table.rows["firm"].str.starts_with("0").any()
-        return not padded, not table.is_dated, -table.rows.width, sorted(table.rows.columns)
-
-    known = pl.Series("firm", [], pl.String)
-    names: dict[str, str] = {}
-    spelled = []
-    for table in sorted(tables, key=fullest_first):
-        renamed = {c: names.get(c.casefold(), c) for c in table.rows.columns}
-        names = {c.casefold(): c for c in table.rows.columns} | names
-        rows = table.rows.rename({c: n for c, n in renamed.items() if n not in table.rows.columns})
-        rows = rows.with_columns(match_codes(rows["firm"], known))
-        facts = table.facts
-        if facts is not None:
-            facts = facts.with_columns(match_codes(facts["firm"], known))
-        known = pl.concat([known, rows["firm"].unique()])
-        spelled.append(replace(table, rows=rows, facts=facts))
-    return spelled
-
-
 def _check_units(tables: list[Table]) -> None:
     """Amounts in an unknown unit are fine together, but not beside amounts that were rescaled."""
     unitless = [header for table in tables for header in table.unitless]
@@ -133,85 +104,6 @@ def _check_units(tables: list[Table]) -> None:
         raise InputError(
             f"{listed(scaled, 1)} has a unit, but {listed(unitless, 3)} has none. Give it with "
             "--unit, such as --unit 1, --unit millions or --unit 万元."
-        )
-
-
-def _panel(tables: list[Table], options: ReadOptions, notes: list[Note]) -> pl.DataFrame:
-    first, *others = [table for table in tables if table.is_dated]
-    rows = first.rows
-    for table in others:
-        _check_overlap(rows, table, notes)
-        rows = join(rows, table.rows, KEYS, table.name)
-    filled = has_values(rows, [column for column in rows.columns if column not in _TIMING])
-    if not filled.any():
-        raise InputError(f"{first.name} has no figures. Is it a table of statements or ratios?")
-    if not filled.all():
-        notes.append(info("Left out {count} rows with no figures.", count=int((~filled).sum())))
-        rows = rows.filter(filled)
-    rows = with_period_ends(sort_by(rows, KEYS) if len(tables) > 1 else rows, options)
-    if (rows["quarter"] != 4).any():
-        rows = trailing_years(blank_false_zeros(rows, notes), options, notes)
-    if not options.quarterly:
-        rows = (rows.filter(quarter=4) if options.interim_flows else rows).drop("quarter")
-    for table in tables:
-        if not table.is_dated:
-            rows = _with_firm_columns(rows, table, notes)
-    return _without_impossible_announcements(rows, notes)
-
-
-def _without_impossible_announcements(rows: pl.DataFrame, notes: list[Note]) -> pl.DataFrame:
-    if "announced" not in rows.columns or "period_end" not in rows.columns:
-        return rows
-    early = (rows["announced"] < rows["period_end"]).fill_null(False)
-    if early.any():
-        notes.append(
-            warning(
-                "Ignored {count} announcement dates before their period's end.",
-                count=int(early.sum()),
-            )
-        )
-    return rows.with_columns(rows["announced"].set(early, None))
-
-
-def _cross_section(tables: list[Table], notes: list[Note]) -> pl.DataFrame:
-    first, *others = sorted(tables, key=lambda table: -table.rows.width)
-    rows = first.rows
-    for table in others:
-        if "firm" not in rows.columns or "firm" not in table.rows.columns:
-            raise InputError(
-                f"{first.name} and {table.name} have different columns and no firm in common to "
-                "join them on. Read them one at a time, or name it with --firm-column."
-            )
-        if set(table.rows.columns) & set(rows.columns) == {"firm"}:
-            rows = _with_firm_columns(rows, table, notes)
-        else:
-            rows = join(
-                rows, without_repeats(table.rows, ["firm"], table.name, notes), ["firm"], table.name
-            )
-    return rows
-
-
-def _with_firm_columns(rows: pl.DataFrame, table: Table, notes: list[Note]) -> pl.DataFrame:
-    _check_overlap(rows, table, notes)
-    if table.rows.width == 1:
-        return rows
-    if shared := set(table.rows.columns) & set(rows.columns) - {"firm"}:
-        raise InputError(
-            f"{table.name} repeats {listed(sorted(shared))} without a period. Remove it there."
-        )
-    once = without_repeats(table.rows.drop_nulls("firm"), ["firm"], table.name, notes)
-    return rows.join(once, on="firm", how="left", maintain_order="left")
-
-
-def _check_overlap(rows: pl.DataFrame, table: Table, notes: list[Note]) -> None:
-    adds_columns = table.facts is not None or set(table.rows.columns) - set(rows.columns)
-    if adds_columns and not table.rows["firm"].is_in(rows["firm"].unique().implode()).any():
-        notes.append(
-            warning(
-                "{file} has no firm in common with the other files: its codes look like {code}.",
-                file=table.name,
-                code=str(table.rows["firm"][0]),
-            )
         )
 
 
@@ -252,18 +144,3 @@ def _tell_what_was_kept_out(uses: list[ColumnUse], notes: list[Note]) -> None:
         notes.append(
             info("Names, dates and remarks are not indicators: {columns}.", columns=columns)
         )
-
-
-def _firms(tables: list[Table], rows: pl.DataFrame) -> pl.DataFrame:
-    """Each firm's latest name and industry."""
-    facts = [table.facts.cast({"year": pl.Int32}) for table in tables if table.facts is not None]
-    if not facts:
-        return pl.DataFrame(schema={"firm": pl.String})
-    known = pl.concat(facts, how="diagonal").join(
-        rows.select("firm").unique(), on="firm", how="semi"
-    )
-    ordered = known.sort("year", *sorted(set(known.columns) - {"firm", "year"})).drop("year")
-    latest = ordered.group_by("firm").agg(pl.all().drop_nulls().last()).sort("firm")
-    return latest.select(
-        c for c in ("firm", "name", "industry") if c in latest and latest[c].count()
-    )

@@ -6,6 +6,8 @@ import polars as pl
 
 from forewarn.notes import Note
 
+EVENTS = pl.Schema({"firm": pl.String, "year": pl.Int32, "date": pl.Date, "restored": pl.Boolean})
+
 
 @dataclass(frozen=True)
 class ColumnUse:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info, warning
+from forewarn.notes import Note, info, listed, warning
 from forewarn.reading.cells.dates import read_periods
 from forewarn.reading.cells.flags import ST_NAME
 from forewarn.reading.codes import read_codes, reunited
@@ -14,7 +14,7 @@ from forewarn.reading.layouts import period_column
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.periods import check_year_to_date, fiscal_periods
 from forewarn.reading.repeats import VERSION, without_repeats
-from forewarn.reading.sheets import Sheet, listed
+from forewarn.reading.sheets import Sheet
 from forewarn.reading.tables import ColumnUse
 from forewarn.reading.vendors import Vendor, vendor_of
 
@@ -97,7 +97,7 @@ def _wanted_statements(sheet: Sheet, vendor: Vendor, notes: list[Note]) -> Sheet
 
 def _keys(columns: Columns, in_panel: bool) -> dict[str, pl.Series]:
     sheet, options = columns.sheet, columns.options
-    firm = sheet.role("firm", options.firm_column) or sheet.role("name")
+    firm = sheet.firm(options.firm_column)
     if firm is None:
         if in_panel:
             raise sheet.lacks("column that we recognise as the firm", "Name it with --firm-column.")

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from forewarn.notes import Note, info
-from forewarn.reading.sheets import listed
+from forewarn.notes import Note, info, listed
 
 _NEVER_ZERO = ("total_assets", "market_value", "shares", "share_price")
 _INCOME, _EQUITY = ("net_income", "net_income_parent"), ("equity", "equity_parent")

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from forewarn.notes import Note, info, warning
+from forewarn.notes import Note, info, listed, warning
 from forewarn.panel.history import ABSENT, at
 from forewarn.panel.panel import Panel
-from forewarn.reading.sheets import listed
 
 _A, _L = pl.col("total_assets"), pl.col("total_liabilities")
 _EXCESS = {

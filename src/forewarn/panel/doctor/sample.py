@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from forewarn.notes import Note, info, warning
+from forewarn.notes import Note, info, listed, warning
 from forewarn.panel.panel import UNKNOWN, Panel
-from forewarn.reading.sheets import listed
 
 # CSRC's section J, and the SIC codes of banks, lenders, brokers and insurers.
 _FINANCIAL_INDUSTRY = (

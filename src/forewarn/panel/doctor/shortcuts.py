@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from forewarn.notes import Note, warning
+from forewarn.notes import Note, listed, warning
 from forewarn.panel.panel import UNKNOWN, Panel
-from forewarn.reading.sheets import listed
 
 Labels = NDArray[np.bool_]
 

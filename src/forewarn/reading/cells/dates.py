@@ -53,6 +53,10 @@ def parse_period(text: str, order: str | None = None) -> Period | None:
     return None
 
 
+def is_period(text: str) -> bool:
+    return bool(parse_period(text, "dmy") or parse_period(text, "mdy"))
+
+
 def _cleaned(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().strip(" '")
     text = re.sub(r"^([12])[,.' ](\d{3})$", r"\1\2", text)  # A year, formatted as an amount.
@@ -145,7 +149,7 @@ def are_dates(cells: pl.Series) -> bool:
     return (
         len(texts) > 0
         and texts.cast(pl.Float64, strict=False).is_null().all()
-        and all(parse_period(text, "dmy") or parse_period(text, "mdy") for text in texts)
+        and all(map(is_period, texts))
     )
 
 

@@ -10,9 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info
+from forewarn.notes import Note, info, listed
 from forewarn.reading.files import limits
-from forewarn.reading.sheets import listed
 
 _DATA = re.compile(r"\.(csv|tsv|txt|xls[xmb]?|ods|parquet|arff|dta|json|zip|gz)$", re.I)
 _NOT_DATA = re.compile(r"(^|/)(\.|~\$|__MACOSX|readme|licen[cs]e|版权)|\[DES\]|说明\.txt$", re.I)

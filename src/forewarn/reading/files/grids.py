@@ -9,12 +9,12 @@ from functools import lru_cache
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info
+from forewarn.notes import Note, info, listed
 from forewarn.reading.cells.units import parse_unit, unit_in_title
 from forewarn.reading.files import limits
 from forewarn.reading.items import find_item
 from forewarn.reading.roles import role_of
-from forewarn.reading.sheets import ROW, UNNAMED, Sheet, listed
+from forewarn.reading.sheets import ROW, UNNAMED, Sheet
 
 TOP_ROWS = 50
 Row = Sequence[str]

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info
+from forewarn.notes import Note, info, listed
 from forewarn.reading.files import limits
 from forewarn.reading.files.archives import File
 from forewarn.reading.files.grids import TOP_ROWS, find_head, is_known, to_sheet
 from forewarn.reading.options import ReadOptions
-from forewarn.reading.sheets import Sheet, as_text, listed
+from forewarn.reading.sheets import Sheet, as_text
 
 if TYPE_CHECKING:
     from fastexcel import DType, ExcelReader
