@@ -91,3 +91,9 @@ def test_a_portfolio_adds_up_each_firms_positions(file):
 def test_what_is_no_portfolio(file, text, message):
     with pytest.raises(InputError, match=message):
         read_portfolio(file(text), ReadOptions(), FIRMS)
+
+
+def test_a_portfolios_subtotals_are_not_positions(file):
+    text = "firm,exposure|4,1|Steel Total,1|X9,2|Food Total,2|Grand Total,3"
+    rows = read_portfolio(file(text), ReadOptions(), FIRMS).rows()
+    assert rows == [("000004", 1, None), ("X9", 2, None)]

@@ -200,3 +200,35 @@ def test_only_contradicted_zeros_are_missing(read):
         "|a,2018,100,0,60,0,5,0,0,0|b,2018,100,50,100,0,0,0,0,0"
     ).rows.select("current_assets", "equity", "roe", "inventory", "revenue", "net_income")
     assert rows.rows() == [(None, None, None, 0, 0, 5), (50, 0, 0, 0, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    "total",
+    [
+        "Total,,{year},3",
+        "Subtotal,,{year},3",
+        "Industry average,,{year},1.5",
+        "Total {year},,{year},3",
+        "合计,,{year},3",
+        "制造业小计,,{year},3",
+        ",合计,{year},3",
+        ",,{year} Total,3",
+    ],
+)
+def test_a_total_in_each_year_is_no_firm(read, told, total):
+    year = "|a,A,{year},1|b,B,{year},2|" + total
+    found = read("firm,name,year,cash" + year.format(year=2018) + year.format(year=2019))
+    assert found.rows.rows() == [("a", 2018, 1), ("a", 2019, 1), ("b", 2018, 2), ("b", 2019, 2)]
+    assert "rows of totals" in told(found)
+
+
+@pytest.mark.parametrize("firm", ["Total", "SUM"])
+def test_a_firm_may_be_called_like_a_total(read, told, firm):
+    found = read(f"firm,year,cash|BP,2018,5|{firm},2018,7|BP,2019,6|{firm},2019,8")
+    assert found.rows["cash"].to_list() == [5, 6, 7, 8]
+    assert f"{firm} is read as a firm" in told(found)
+
+
+def test_a_total_among_numbered_firms_need_not_add_up(read):
+    found = read("code,year,roa|1,2018,0.1|2,2018,0.3|Total,2018,0.2|1,2019,0.1|Total,2019,0.1")
+    assert found.rows["firm"].to_list() == ["1", "1", "2"]

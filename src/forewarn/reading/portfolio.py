@@ -8,6 +8,7 @@ from forewarn.reading.options import ReadOptions
 from forewarn.reading.scales import stated_scale
 from forewarn.reading.sheets import Sheet, stack
 from forewarn.reading.sources import Source, open_sources
+from forewarn.reading.totals import without_totals
 
 _EXPOSURE = (
     "exposure ead exposure_at_default 风险敞口 敞口 违约风险暴露 balance outstanding 贷款余额 余额 "
@@ -29,6 +30,7 @@ def read_portfolio(source: Source, options: ReadOptions, firms: pl.Series) -> pl
 def _positions(sheet: Sheet, options: ReadOptions, firms: pl.Series) -> pl.DataFrame:
     if (amount := sheet.find(_EXPOSURE)) is None:
         raise sheet.lacks("column of exposures", "Head it `exposure`.")
+    sheet = without_totals(sheet, options, [])
     numbers = Numbers(sheet, options)
     exposure = numbers.read(amount, stated_scale(sheet, amount, options, "exposure") or 1)
     if (bad := (exposure < 0).fill_null(True)).any():

@@ -16,6 +16,7 @@ from forewarn.reading.periods import check_year_to_date, fiscal_periods
 from forewarn.reading.repeats import VERSION, without_repeats
 from forewarn.reading.sheets import Sheet
 from forewarn.reading.tables import ColumnUse
+from forewarn.reading.totals import without_totals
 from forewarn.reading.vendors import Vendor, vendor_of
 
 KEYS = ("firm", "year", "quarter")
@@ -38,7 +39,8 @@ class Table:
 def tidy(sheet: Sheet, options: ReadOptions, notes: list[Note], in_panel: bool) -> Table:
     vendor = vendor_of(sheet)
     dropped = [header for header in map(sheet.named, options.drop) if header]
-    sheet = _wanted_statements(sheet.holding(sheet.frame.drop(dropped)), vendor, notes)
+    sheet = without_totals(sheet.holding(sheet.frame.drop(dropped)), options, notes)
+    sheet = _wanted_statements(sheet, vendor, notes)
     columns = Columns(sheet, vendor, options, notes)
     for header in dropped:
         columns.mark(header, "ignored", why="dropped")

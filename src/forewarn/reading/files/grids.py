@@ -15,6 +15,7 @@ from forewarn.reading.files import limits
 from forewarn.reading.items import find_item
 from forewarn.reading.roles import role_of
 from forewarn.reading.sheets import ROW, UNNAMED, Sheet
+from forewarn.reading.totals import SUMMARY_WORDS
 
 TOP_ROWS = 50
 Row = Sequence[str]
@@ -22,11 +23,7 @@ Row = Sequence[str]
 _FIGURE = re.compile(r"[-+(]?\.?\d[\d.,:/eE+\- ]*[%)]?")
 _DECIMAL = re.compile(r"-?\d{1,3}\.\d+|-\d+")
 _NO_UNIT = {"没有单位", "-", "--"}
-_SUMMARY = re.compile(
-    r"((grand )?totals?|sum|average|mean|median|[合总]计|平?均值|平均|中位.|最[大小高低]值)\W?"
-    r"|(数据来源|data source|source\s*:).*",
-    re.I | re.S,
-)
+_SUMMARY = re.compile(rf"({SUMMARY_WORDS})\W?|(数据来源|data source|source\s*:).*", re.I | re.S)
 
 
 @dataclass(frozen=True)
