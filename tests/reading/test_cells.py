@@ -34,6 +34,14 @@ def test_a_stray_word_does_not_turn_a_measure_into_categories(read):
         read("x1,x2|1.5,1|2.5,2|oops,3")
 
 
+def test_grades_with_a_word_among_them_are_categories(read, told):
+    found = read("x,rating|1.5,1|2.5,2|3.5,NR|4.5,2|5.5,--")
+    assert found.rows["rating"].to_list() == ["1", "2", "NR", "2", None]
+    assert "rating is read as categories, since it has NR" in told(found)
+    with pytest.raises(InputError, match="row 4, column 'staff'"):
+        read("x,staff|1.5,120|2.5,3400|3.5,many")
+
+
 def test_an_undecidable_decimal_mark_is_asked_for(read):
     text = "firm;year;cash|a;2018;1.234"
     with pytest.raises(InputError, match=r"'1\.234'.*--decimal"):

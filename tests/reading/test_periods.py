@@ -1,5 +1,6 @@
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from forewarn.errors import InputError
@@ -85,3 +86,19 @@ def test_quarters_by_name(read, header, cell):
 
 def test_the_month_that_ends_the_year_dates_plain_years(read):
     assert read("firm,year,cash|a,2018,1", year_end="3").rows["period_end"][0] == date(2019, 3, 31)
+
+
+@pytest.mark.parametrize("header", ["date", "qdate", "quarter"])
+def test_statas_quarters(read, tmp_path, header):
+    starts = pd.date_range("2018-01-01", periods=8, freq="QS")
+    frame = pd.DataFrame({"firm": "a", header: starts, "revenue": TO_DATE})
+    frame["filed"] = starts + pd.DateOffset(months=6)
+    formats = {header: "tq", "filed": "td"}
+    frame.to_stata(tmp_path / "a.dta", write_index=False, convert_dates=formats)
+    rows = read(tmp_path / "a.dta").rows
+    assert rows.rows() == [("a", 2018, date(2019, 4, 1), 100), ("a", 2019, date(2020, 4, 1), 140)]
+
+
+def test_a_column_of_quarters_alone_is_the_period(read):
+    rows = read("firm,quarter,cash|a,2018q3,1|a,2018q4,2", quarterly=True).rows
+    assert rows.select("year", "quarter", "cash").rows() == [(2018, 3, 1), (2018, 4, 2)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note
+from forewarn.notes import Note, info, listed
 from forewarn.reading import leaks
 from forewarn.reading.cells.dates import are_dates
 from forewarn.reading.cells.flags import read_flags
@@ -36,6 +36,7 @@ REASONS = {
     "bookkeeping": "describes the record, not the firm",
     "undated": "has no period, so it may come from the future",
 }
+_MOST_GRADES = 25
 
 
 @dataclass
@@ -166,6 +167,26 @@ class Columns:
             raise InputError(f"--use {header}: a date can't be an indicator.")
         if role_of(header) != "industry" and self.numbers.are_numbers(header):
             scale = stated_scale(self.sheet, header, self.options) or 1.0
-            return self.numbers.read(header, scale, keep_unit=True)
+            try:
+                return self.numbers.read(header, scale, keep_unit=True)
+            except InputError:
+                if not (words := _words_among_grades(cells)):
+                    raise
+            self.notes.append(
+                info(
+                    "{column} is read as categories, since it has {words} among its numbers.",
+                    column=header,
+                    words=listed(words, 3),
+                )
+            )
         text = cells.cast(pl.String).str.normalize("NFKC")
         return text.set(text.str.contains(MISSING).fill_null(False), None)
+
+
+def _words_among_grades(cells: pl.Series) -> list[str]:
+    """The `NR` of a rating like `1, 2, NR`. Nothing if the numbers may measure something."""
+    distinct = cells.drop_nulls().unique().sort()
+    distinct = distinct.filter(~distinct.str.contains(MISSING))
+    if len(distinct) > _MOST_GRADES or distinct.str.contains(r"\d[.,]\d|\d{3}").any():
+        return []
+    return distinct.filter(~distinct.str.contains(r"^-?\d+$")).to_list()

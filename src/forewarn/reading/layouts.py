@@ -8,7 +8,7 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, listed
-from forewarn.reading.cells.dates import is_period, parse_period
+from forewarn.reading.cells.dates import are_dates, is_period, parse_period
 from forewarn.reading.file_names import firm_in, period_in
 from forewarn.reading.files.grids import is_known
 from forewarn.reading.headers import parse_header
@@ -40,6 +40,8 @@ def period_column(sheet: Sheet, options: ReadOptions) -> str | None:
     found = sheet.named(options.period_column) or sheet.find(
         " ".join(ROLES[role] for role in ("period_end", "year", "date"))
     )
+    if not found and (quarter := sheet.role("quarter")) and are_dates(sheet[quarter]):
+        found = quarter
     return None if found in map(sheet.named, options.drop) else found
 
 
@@ -62,7 +64,7 @@ def _with_firm(sheet: Sheet, options: ReadOptions, notes: list[Note]) -> Sheet:
     if sheet.firm(options.firm_column) or options.firm_column:
         return sheet
     period = period_column(sheet, options) or ""
-    periods = sheet.frame.select(period, *filter(None, [sheet.role("quarter")]))
+    periods = sheet.frame.select({period, sheet.role("quarter") or period})
     first = next((h for h in sheet.headers if not h.startswith(UNNAMED)), period)
     if periods.is_duplicated().any() or (not is_known(first) and first != period):
         fix = f"Name it with --firm-column, or --drop {period} to read a cross-section."

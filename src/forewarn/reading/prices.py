@@ -52,7 +52,7 @@ def read_index(source: Source, options: ReadOptions) -> Prices:
 
 def _read(source: Source, options: ReadOptions, firms: pl.Series | None) -> Prices:
     opened = open_sources([source], options)
-    sheets = opened.sheets
+    sheets = [_with_whole_dates(sheet) for sheet in opened.sheets]
     if firms is not None:
         sheets = [_lengthened(sheet, options, firms) for sheet in sheets]
     sheets = stack(sheets)
@@ -63,6 +63,21 @@ def _read(source: Source, options: ReadOptions, firms: pl.Series | None) -> Pric
     keys = ["date"] if firms is None else ["firm", "date"]
     rows = without_repeats(rows, keys, name, opened.notes)
     return Prices(rows, opened.hashes, opened.summary())
+
+
+def _with_whole_dates(sheet: Sheet) -> Sheet:
+    """A year, a month and perhaps a day, each in its own column, become one date."""
+    year, month, day = sheet.role("year"), sheet.find("month 月份 月"), sheet.find("day 日")
+    if not year or not month or _date_column(sheet) not in (None, month, day):
+        return sheet
+    parts = [
+        pl.col(header).cast(pl.String).str.replace(r"(\.0|[年月日])$", "")
+        for header in filter(None, (year, month, day))
+    ]
+    if sheet.frame.select(parts[1].str.contains(r"\d{4}").any()).item():  # It has its own year.
+        return sheet
+    dates = sheet.frame.select(date=pl.concat_str(parts, separator="-"))
+    return sheet.holding(sheet.frame.drop(filter(None, (year, month, day))).hstack(dates))
 
 
 def _date_column(sheet: Sheet) -> str | None:

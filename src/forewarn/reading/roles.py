@@ -22,7 +22,8 @@ ROLES: Mapping[str, str] = {
     "报告年度 统计年度 年 data_year_fiscal jahr geschäftsjahr",
     "period_end": "period_end accper end_date datadate 报告日期 报告期 报告日 统计截止日期 "
     "会计期间 截止日期 enddt report_date period_end_date period_ending fiscal_year_end year_end "
-    "fiscal_date_ending statement_date balance_sheet_date report_period fiscal_period period",
+    "fiscal_date_ending statement_date balance_sheet_date report_period fiscal_period period "
+    "year_quarter qdate yq",
     "date": "date 日期 时间 as_of as_of_date datum stichtag",
     "quarter": "quarter fiscal_quarter fqtr qtr 季度",
     "announced": "announced f_ann_date ann_date annodt 公告日期 首次公告日期 实际披露日期 披露日期 "

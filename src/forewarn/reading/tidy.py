@@ -117,6 +117,8 @@ def _keys(columns: Columns, in_panel: bool) -> dict[str, pl.Series]:
     if not sheet.named(options.period_column):
         headers["year"] = sheet.role("year")
     found = {role: header for role, header in headers.items() if header}
+    if found.get("quarter") == period:
+        del found["quarter"]
     if found.get("year") == period:
         del found["period_end"]
     for role, header in found.items():

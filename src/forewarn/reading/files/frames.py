@@ -85,6 +85,14 @@ def read_stata(file: File) -> pl.DataFrame:
     import pandas as pd
 
     try:
-        return to_polars(pd.read_stata(io.BytesIO(file.data)))
+        table = pd.read_stata(io.BytesIO(file.data))
+        if dated := list(table.select_dtypes("datetime")):
+            counts = pd.read_stata(io.BytesIO(file.data), columns=dated, convert_dates=False)
+        for header in dated:
+            # pandas gives a quarter (%tq) as its first day. Stata counts them from 1960.
+            days = table[header].dropna().dt
+            if (counts[header].dropna() == (days.year - 1960) * 4 + days.quarter - 1).all():
+                table[header] = table[header].dt.to_period("Q")
+        return to_polars(table)
     except (ValueError, LookupError, ArithmeticError, struct.error) as error:
         raise InputError(f"{file.name} can't be read as a Stata file: {error}") from None
