@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from forewarn.errors import InputError
+from forewarn.reading import lists
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.portfolio import read_portfolio
 from forewarn.reading.prices import read_index, read_prices
@@ -101,3 +102,13 @@ def test_a_portfolios_subtotals_are_not_positions(file):
     text = "firm,exposure|4,1|Steel Total,1|X9,2|Food Total,2|Grand Total,3"
     rows = read_portfolio(file(text), ReadOptions(), FIRMS).rows()
     assert rows == [("000004", 1, None), ("X9", 2, None)]
+
+
+def test_a_folder_with_a_file_for_each_firm_is_searched_for_codes_once(file, monkeypatch):
+    searched = []
+    monkeypatch.setattr(lists, "are_dates", lambda cells: searched.append(cells.name))
+    for code in FIRMS:
+        folder = file("date,close,turnover|2019-01-31,10,77", f"sh{code}.csv").parent
+    rows = read_prices(folder, ReadOptions(), FIRMS).rows
+    assert rows.rows() == [(code, JAN, 10) for code in FIRMS]
+    assert searched == ["turnover"]

@@ -54,7 +54,8 @@ def _read(source: Source, options: ReadOptions, firms: pl.Series | None) -> Pric
     opened = open_sources([source], options)
     sheets = [_with_whole_dates(sheet) for sheet in opened.sheets]
     if firms is not None:
-        sheets = [_lengthened(sheet, options, firms) for sheet in sheets]
+        firms = firms.unique()
+        sheets = _by_firm([_lengthened(sheet, options) for sheet in sheets], options, firms)
     sheets = stack(sheets)
     name = listed((sheet.name for sheet in sheets), 2)
     rows = pl.concat([_rows(s, options, firms, opened.notes) for s in sheets], how="diagonal")
@@ -88,8 +89,8 @@ def _value_column(sheet: Sheet, options: ReadOptions) -> str | None:
     return sheet.named(options.price_column) or sheet.find(_VALUES)
 
 
-def _lengthened(sheet: Sheet, options: ReadOptions, firms: pl.Series) -> Sheet:
-    """A row per firm and date, from dates across, firms across, or a file for each firm."""
+def _lengthened(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """A row per firm and date, from dates across or firms across."""
     firm = sheet.role("firm", options.firm_column)
     tagged = {h: parse_header(h).period for h in sheet.headers if parse_header(h).tagged}
     dates = {h: h for h in sheet.headers if is_period(h)}
@@ -99,21 +100,34 @@ def _lengthened(sheet: Sheet, options: ReadOptions, firms: pl.Series) -> Sheet:
         across = {h: d for h, d in across.items() if not names or parse_header(h).undated == name}
         return _unpivoted(sheet, options, firm, "date", across, name)
     when = _date_column(sheet)
-    if firm or when is None:
+    if firm or when is None or _value_column(sheet, options):
         return sheet
-    if _value_column(sheet, options) is None:
-        return _unpivoted(
-            sheet, options, when, "firm", {h: h for h in sheet.headers if h != when}, "value"
-        )
+    codes = {header: header for header in sheet.headers if header != when}
+    return _unpivoted(sheet, options, when, "firm", codes, "value")
+
+
+def _by_firm(sheets: list[Sheet], options: ReadOptions, firms: pl.Series) -> list[Sheet]:
+    """A file that names no firm belongs to the one that it is named for."""
+    # Searching for the firms' column is slow, so one file answers for all with its headers.
+    alike = {tuple(sheet.headers): sheet for sheet in sheets}
+    unnamed = {headers for headers, sheet in alike.items() if _names_no_firm(sheet, options, firms)}
+    known, named = set(firms), []
+    for sheet in sheets:
+        if tuple(sheet.headers) in unnamed and sheet[_date_column(sheet) or ROW].is_unique().all():
+            firm = stem if (stem := stem_of(sheet.name)) in known else firm_in(sheet.name)
+            sheet = sheet.holding(sheet.frame.with_columns(firm=pl.lit(firm)))
+        named.append(sheet)
+    return named
+
+
+def _names_no_firm(sheet: Sheet, options: ReadOptions, firms: pl.Series) -> bool:
+    if (when := _date_column(sheet)) is None:
+        return False
     try:
         firm_column(sheet, options, firms, taken=[when, *_measures(sheet, options)])
     except InputError:
-        if sheet[when].is_duplicated().any():
-            raise
-        stem = stem_of(sheet.name)
-        firm = stem if stem in firms else firm_in(sheet.name)
-        return sheet.holding(sheet.frame.with_columns(firm=pl.lit(firm)))
-    return sheet
+        return True
+    return False
 
 
 def _measures(sheet: Sheet, options: ReadOptions) -> list[str]:
@@ -170,7 +184,7 @@ def _rows(
         days = days.dt.month_end()
     columns = [days, values]
     if firms is not None:
-        firm = firm_column(sheet, options, firms, taken=[when, header])
+        firm = firm_column(sheet, options, firms, taken=[when, *_measures(sheet, options), header])
         columns.insert(0, read_firms(sheet, firm, firms, needed=values.is_not_null()))
     elif (code := sheet.find(f"{ROLES['firm']} indexcd markettype")) and sheet[code].n_unique() > 1:
         raise InputError(
