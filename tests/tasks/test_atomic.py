@@ -1,4 +1,5 @@
 import errno
+from pathlib import Path
 
 import pytest
 
@@ -28,3 +29,28 @@ def test_one_output_that_cannot_be_replaced_stops_them_all(tmp_path):
         for name in ("a.csv", "b.xlsx"):
             (stage / name).write_bytes(b"new")
     assert (tmp_path / "a.csv").read_bytes() == b"good"
+
+
+@pytest.fixture
+def held(tmp_path, monkeypatch):
+    """A workbook that can't be replaced, as on Windows while another program has it open."""
+    path, replace = tmp_path / "watchlist.xlsx", Path.replace
+
+    def refuse(source, target):
+        if target == path:
+            raise PermissionError(errno.EACCES, "Access is denied", str(source))
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    path.write_bytes(b"good")
+    return path
+
+
+def test_a_file_open_elsewhere_is_named_and_nothing_is_replaced(tmp_path, held):
+    with (
+        pytest.raises(InputError, match=r"watchlist\.xlsx can't.*Excel"),
+        staged_folder(tmp_path) as stage,
+    ):
+        for name in ("a.csv", held.name, "z.csv"):
+            (stage / name).write_bytes(b"new")
+    assert [(x, x.read_bytes()) for x in tmp_path.iterdir()] == [(held, b"good")]

@@ -51,14 +51,27 @@ def check_file(path: Path) -> Path:
     return check_folder(path.parent) / path.name
 
 
+def check_replaceable(path: Path) -> None:
+    """Windows locks a file that is open in Excel. Find that out before anything is replaced."""
+    if not os.access(path, os.F_OK):
+        return
+    try:
+        path.open("r+b").close()
+        # A program that only reads the file lets others write to it, but not replace it.
+        path.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} can't be replaced ({error.strerror}). If it is open in another program, "
+            "such as Excel, close it. Otherwise change -o."
+        ) from error
+
+
 def _publish(stage: Path, folder: Path) -> None:
     moves = {file: folder / file.relative_to(stage) for file in stage.rglob("*") if file.is_file()}
     for file, target in moves.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         with file.open("r+b") as written:
             os.fsync(written.fileno())
-        # A workbook left open in Excel is locked: find that out before anything is replaced.
-        if target.exists():
-            target.open("r+b").close()
+        check_replaceable(target)
     for file, target in moves.items():
         file.replace(target)

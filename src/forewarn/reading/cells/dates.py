@@ -28,9 +28,15 @@ _YEAR = r"((?:19|20)\d\d)"
 _REPORTS = {"一季": 3, "中": 6, "半年": 6, "二季": 6, "三季": 9, "": 12, "年": 12, "四季": 12}
 _TIME = re.compile(r"(?<=\d)[ t]\d\d?:\d\d.*$")
 _UNORDERED = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d\d|\d{4})")
-_NAMED_DAYS = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y")
-_NAMED_MONTHS = ("%b %Y", "%Y %b", "%b %y")
-_GERMAN_MONTHS = {"mrz": "mar", "mär": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
+_NAMED_DAYS = ("%d m%m %Y", "m%m %d %Y", "%Y m%m %d", "%d m%m %y")
+_NAMED_MONTHS = ("m%m %Y", "%Y m%m", "m%m %y")
+# Not the calendar module's, which change with the locale that a host program sets.
+_MONTH_NAMES = (
+    *("jan january", "feb february", "mar march mrz mär", "apr april", "may mai", "jun june"),
+    *("jul july", "aug august", "sep sept september", "oct october okt", "nov november"),
+    "dec december dez",
+)
+_MONTHS = {name: f"m{at}" for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _NO_DAY = r"^(?:0+(?:\.0)?|9999\D?12\D?31.*|至今|present|ongoing)$"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
@@ -88,11 +94,10 @@ def _ordered(found: re.Match[str], order: str) -> date | None:
 
 
 def _named_month(text: str) -> date | None:
-    words = [_GERMAN_MONTHS.get(word, word) for word in re.findall(r"\d+|[a-zä]+", text)]
-    names = {name.casefold() for name in (*calendar.month_name, *calendar.month_abbr, "sept")}
-    if not all(word.isdigit() or word in names for word in words):
+    words = re.findall(r"\d+|[a-zä]+", text)
+    if not all(word.isdigit() or word in _MONTHS for word in words):
         return None
-    spaced = " ".join(word if word.isdigit() else word[:3] for word in words)
+    spaced = " ".join(_MONTHS.get(word, word) for word in words)
     for form in (*_NAMED_MONTHS, *_NAMED_DAYS) if len(words) == 2 else _NAMED_DAYS:
         with suppress(ValueError):
             day = datetime.strptime(spaced, form).date()

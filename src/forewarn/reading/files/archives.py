@@ -36,7 +36,10 @@ def files_at(path: Path, notes: list[Note]) -> Iterator[File]:
     except FileNotFoundError:
         raise InputError(f"There is no file or folder at {path}.") from None
     except OSError as error:
-        raise InputError(f"{path} can't be read: {error.strerror}.") from None
+        fix = " If it is open in Excel, close it." if isinstance(error, PermissionError) else ""
+        raise InputError(
+            f"{error.filename or path} can't be read: {error.strerror}.{fix}"
+        ) from None
 
 
 def unpack(file: File, notes: list[Note], depth: int = 0) -> Iterator[File]:
