@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -105,6 +107,15 @@ def test_reasons_give_the_real_figures_with_near_duplicates_merged(panel, explan
     assert leverage["change"] == pytest.approx(own[-1] - own[-2])
     assert leverage["median"] == pytest.approx(peers.median())
     assert leverage["rank"] == pytest.approx((peers < own[-1]).mean(), abs=0.03)
+
+
+def test_a_loss_is_told_by_its_size(explanation):
+    pushes = np.array([[player.name == "loss" for player in explanation.players]], dtype=float)
+    worst = replace(explanation.take([0]), contributions=pushes)
+    ((reason,),) = worst.reasons()
+    assert (reason.indicator.name, reason.also) == ("roa", (CATALOGUE["loss"],))
+    assert reason.value == worst.table().filter(indicator="roa")["value"].item()
+    assert reason.contribution == 1
 
 
 def test_reasons_can_be_asked_for_in_one_direction(explanation):

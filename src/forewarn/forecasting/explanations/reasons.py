@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewarn.forecasting.explanations.players import Figures, Player
-from forewarn.indicators.catalogue import Indicator
+from forewarn.indicators.catalogue import CATALOGUE, Indicator
 from forewarn.learners.arrays import Floats, Integers
 
 NO_THEME = -1
 _NEGLIGIBLE = 0.005
+# "It made a loss" is true of every firm at the top of the list; how large a loss is news.
+_MEASURES = {CATALOGUE["loss"]: CATALOGUE["roa"]}
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class Reason:
     """A figure is None where it is unknown. Ratios are fractions, and +/-1000 means unbounded."""
 
     indicator: Indicator
-    """Of the near-duplicates, the one that pushed hardest this way. The figures are its latest."""
+    """Of the near-duplicates, the one that pushed hardest this way or, for a flag, the ratio that
+    it tests. The figures are its latest."""
     contribution: float
     """Log-odds, of all the near-duplicates in all periods. Above 0 raises the PD."""
     value: float | None
@@ -45,6 +48,7 @@ def reasons_of(
     indicators = [player.indicator for player in players if not player.ago]
     latest = [position for position, player in enumerate(players) if not player.ago]
     number = {indicator: position for position, indicator in enumerate(indicators)}
+    measures = {number[x]: number[y] for x, y in _MEASURES.items() if {x, y} <= number.keys()}
     by_indicator = contributions @ np.eye(len(latest))[[number[x.indicator] for x in players]]
     membership = themes[latest, None] == np.setdiff1d(themes, NO_THEME)
     members = [np.flatnonzero(column).tolist() for column in membership.T]
@@ -55,6 +59,8 @@ def reasons_of(
     def reason(row: int, theme: int) -> Reason:
         pushes = by_indicator[row] * np.sign(totals[row, theme])
         lead, *others = sorted(members[theme], key=lambda member: -pushes[member])
+        if (measure := measures.get(lead)) is not None:
+            lead, others = measure, [lead, *(other for other in others if other != measure)]
         cell = row, latest[lead]
         numbers = (
             x[cell] for x in (figures.values, figures.medians, figures.ranks, figures.changes)
