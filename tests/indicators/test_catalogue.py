@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -5,9 +6,10 @@ import polars as pl
 import pytest
 
 from forewarn.indicators.catalogue import CATALOGUE, FORMULAS, PAPER_INDICATORS
-from forewarn.indicators.formulas import Calculator, check_formulas
+from forewarn.indicators.formulas import Calculator, check_formulas, mentioned_names
 from forewarn.indicators.peers import PeerTables
 from forewarn.panel.panel import Panel
+from forewarn.reading.items import ITEMS
 from forewarn.reading.tables import Statements
 
 
@@ -114,5 +116,20 @@ def test_peer_ranks_are_by_year_with_ties_in_the_middle_and_the_last_table_for_l
     history = Panel(Statements(table)).history
     values = np.concatenate([np.arange(101.0), np.where(np.arange(101) <= 50, 0, 1000.0)])
     peers = PeerTables.of({"x": values}, history)
-    ranks = peers.rank("x", np.array([25, 0, 0, np.nan]), np.array([2010, 2011, 2020, 2010]))
+    years = np.array([2010, 2011, 2020, 2010])
+    (ranks,) = peers.ranks(["x"], np.array([[25, 0, 0, np.nan]]), years)
     np.testing.assert_allclose(ranks, [0.25, 0.25, 0.25, np.nan], atol=0.01)
+
+
+def test_a_ratio_without_a_positive_base_takes_its_numerators_sign():
+    tops, bases = [1.0, -1, 1, -1, 0, 0, 1, 6], [0.0, -0.0, -2, -2, 0, 2, None, 3]
+    rows = pl.DataFrame({"cash": tops, "revenue": bases}, strict=False)
+    panel = Panel(Statements(rows, ("cash", "revenue")))
+    found = Calculator(panel, {"x": "ratio(cash, revenue)"})["x"]
+    np.testing.assert_array_equal(found, [1000, -1000, 1000, -1000, np.nan, 0, np.nan, 2])
+
+
+def test_every_name_in_a_formula_is_a_definition_or_an_item():
+    """Any other would be missing for every firm, and its indicator silently left out."""
+    calls = {name for formula in FORMULAS.values() for name in re.findall(r"(\w+)\(", formula)}
+    assert mentioned_names(FORMULAS) - calls - {*FORMULAS, *ITEMS, "WORST"} == set()

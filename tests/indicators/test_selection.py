@@ -66,3 +66,13 @@ def test_a_score_without_its_items_says_what_it_needs(market):
     panel = fw.read(market.statements, events=market.events, drop=["market_value"])
     with pytest.raises(fw.InputError, match=r"Altman Z can't be computed.*market_value"):
         fw.fit(panel, "altman")
+
+
+def test_a_matrix_is_the_same_a_few_columns_at_a_time(panel, monkeypatch):
+    inputs, _ = choose_inputs(panel, panel.labels(1), InputChoice("all", window=2))
+    calculator, rows = inputs.calculator(panel), np.arange(40)
+    whole = inputs.matrix(calculator, rows)
+    monkeypatch.setattr("forewarn.indicators.inputs._CELLS_AT_ONCE", 600)
+    np.testing.assert_array_equal(inputs.matrix(calculator, rows), whole)
+    np.testing.assert_array_equal(inputs.matrix(calculator, rows[7:8]), whole[7:8])
+    assert inputs.matrix(calculator, rows[:0]).shape == (0, whole.shape[1])

@@ -1,5 +1,7 @@
 """Why a line of the watchlist should be read with care."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -35,7 +37,7 @@ def flags_of(
     raised = {
         "thin": forecast & thin,
         "unusual": forecast & unusual,
-        "suspect": beneish > float(CLASSIC_SCORES["beneish"].distress_at or 0),
+        "suspect": CLASSIC_SCORES["beneish"].zones(beneish) == "distress",
     }
     if not panel.is_cross_section:
         raised |= {
@@ -44,11 +46,14 @@ def flags_of(
             "test_only": (status == "triggered") & _had_no_mark(panel, rows),
         }
     is_current = ~np.isin(status, ["stale", "event"])
-    names = [
-        pl.when(pl.Series(raised[x] & is_current)).then(pl.lit(x)) for x in FLAGS if x in raised
-    ]
-    joined = pl.concat_str(names, separator=", ", ignore_nulls=True)
-    return pl.select(flags=joined.replace("", None)).to_series()
+    names = names_raised({name: raised[name] & is_current for name in FLAGS if name in raised})
+    return names.replace("", None).alias("flags")
+
+
+def names_raised(flags: Mapping[str, Flags]) -> pl.Series:
+    """For each row, the names of the flags that are true, parted by commas."""
+    names = [pl.when(pl.Series(raised)).then(pl.lit(name)) for name, raised in flags.items()]
+    return pl.select(pl.concat_str(names, separator=", ", ignore_nulls=True)).to_series()
 
 
 def _thin_and_unusual(model: Model, calculator: Calculator, rows: Integers) -> tuple[Flags, Flags]:
@@ -58,7 +63,7 @@ def _thin_and_unusual(model: Model, calculator: Calculator, rows: Integers) -> t
     if not levels:
         return np.zeros(len(rows), dtype=bool), np.zeros(len(rows), dtype=bool)
     values = np.column_stack([level_of(one, calculator)[rows] for one in levels])
-    tables = peers.quantiles[[peers.names.index(one.key) for one in levels]]
+    tables = peers.quantiles[peers.lines_of([one.key for one in levels])]
     lowest, highest = (
         np.fmin.reduce(tables[..., 0], axis=1),
         np.fmax.reduce(tables[..., -1], axis=1),

@@ -34,7 +34,7 @@ def check_match(model: Model, panel: Panel, allow: bool = False) -> list[Note]:
 def _lacking(model: Model, calculator: Calculator, columns: set[str], rows: Rows) -> str:
     """What is not among `columns` and leaves one of the model's inputs blank in all `rows`."""
     absent, lacking = set(model.provenance.items) - columns, set()
-    for one in model.inputs.inputs:
+    for one in model.inputs.levels:
         if one.own and one.indicator not in columns:
             lacking.add(one.indicator)
         elif absent and not one.own and np.isnan(level_of(one, calculator)[rows]).all():

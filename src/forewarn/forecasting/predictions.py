@@ -6,9 +6,10 @@ import polars as pl
 from forewarn.forecasting.model import Model
 from forewarn.indicators.formulas import Calculator
 from forewarn.indicators.inputs import level_of
-from forewarn.learners.arrays import Flags, Floats
+from forewarn.learners.arrays import Flags
 from forewarn.panel.panel import Panel
 
+_FEWEST_FIGURES = 3
 _SUFFICIENT_SHARE = 0.1
 
 
@@ -28,16 +29,13 @@ def predictions(model: Model, panel: Panel, wanted: Flags | None = None) -> pl.D
     )
 
 
-def share_present(model: Model, calculator: Calculator) -> Floats:
-    """For each row, the share of the model's indicators that it has."""
-    levels = [one for one in model.inputs.inputs if one.view in ("level", "category")]
-    return np.mean([~np.isnan(level_of(one, calculator)) for one in levels], axis=0)
-
-
 def is_sufficient(model: Model, calculator: Calculator) -> Flags:
     """False for a row that is all but blank, whose PD would be that of a typical firm."""
-    statements = calculator.panel.statements
+    statements, levels = calculator.panel.statements, model.inputs.levels
     columns = [*statements.items, *statements.own]
     filled = statements.rows.select(pl.sum_horizontal(pl.col(x).is_not_null() for x in columns))
-    has_figures = filled.to_series().to_numpy() >= 3
-    return has_figures | (share_present(model, calculator) >= _SUFFICIENT_SHARE)
+    has_figures = filled.to_series().to_numpy() >= _FEWEST_FIGURES
+    if has_figures.all():
+        return has_figures
+    present = sum(~np.isnan(level_of(one, calculator)) for one in levels)
+    return has_figures | (present / len(levels) >= _SUFFICIENT_SHARE)

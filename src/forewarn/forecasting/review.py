@@ -143,13 +143,14 @@ class Review:
         or null for a score with no cut-offs. Beneish's `distress` means suspect statements.
         """
         calculator, rows = Calculator(self.panel, FORMULAS), self._rows_of(self.watchlist)
-        tables = [
-            self.watchlist.select(self.key, score=pl.lit(name), value=calculator[name][rows])
-            .drop_nans("value")
-            .with_columns(zone=_zone(name))
-            for name in CLASSIC_SCORES
-        ]
-        return pl.concat(tables)
+        tables = []
+        for name, score in CLASSIC_SCORES.items():
+            values = calculator[name][rows]
+            zones = pl.Series(score.zones(values)).replace("", None)
+            tables.append(
+                self.watchlist.select(self.key, score=pl.lit(name), value=values, zone=zones)
+            )
+        return pl.concat(tables).drop_nans("value")
 
     @cached_property
     def _calculator(self) -> Calculator:
@@ -165,17 +166,3 @@ class Review:
 
     def __repr__(self) -> str:
         return f"<Review of {len(self.watchlist):,} firms by {self.model.provenance.method}>"
-
-
-def _zone(name: str) -> pl.Expr:
-    score = CLASSIC_SCORES[name]
-    if score.distress_at is None:
-        return pl.lit(None, pl.String)
-    safe_at = score.distress_at if score.safe_at is None else score.safe_at
-    return (
-        pl.when(score.risk * (pl.col("value") - score.distress_at) > 0)
-        .then(pl.lit("distress"))
-        .when(score.risk * (pl.col("value") - safe_at) > 0)
-        .then(pl.lit("grey"))
-        .otherwise(pl.lit("safe"))
-    )

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from forewarn.errors import InputError
+from forewarn.forecasting.flags import names_raised
 from forewarn.forecasting.watchlist import STATUSES, described, statuses
 from forewarn.indicators.catalogue import CATALOGUE, CLASSIC_SCORES, FORMULAS
 from forewarn.indicators.formulas import Calculator, Values
@@ -41,23 +42,16 @@ def screening_list(panel: Panel) -> pl.DataFrame:
     peers = PeerTables.of({name: calculator[name] for name in ranked}, panel.history)
     ranks = {f"{name}_rank": _risk_rank(name, calculator, peers) for name in ranked}
     scores = {name: calculator[name] for name in computable(panel, list(CLASSIC_SCORES))}
-    raised = {name: calculator[f"flag:{name}"] == 1 for name in RED_FLAGS}
-    raised |= {name: _in_distress_zone(name, values) for name, values in scores.items()}
+    raised = {name: calculator[f"flag:{name}"][rows] == 1 for name in RED_FLAGS}
+    raised |= {x: CLASSIC_SCORES[x].zones(scores[x][rows]) == "distress" for x in scores}
     figures = pl.DataFrame(scores | ranks, nan_to_null=True)[rows]
-    flagged = pl.DataFrame(raised)[rows]
     has_figures = ~np.all([np.isnan(calculator[name]) for name in ranked], axis=0)
     status = statuses(panel, has_figures)[rows]
     table = described(panel, rows).with_columns(
         status=np.where(status == "forecast", "screened", status),
         peer_risk=figures.select(list(ranks)).mean_horizontal(),
-        red_flag_count=flagged.sum_horizontal(),
-        red_flags=flagged.select(
-            pl.concat_str(
-                [pl.when(name).then(pl.lit(name)) for name in raised],
-                separator=", ",
-                ignore_nulls=True,
-            )
-        ).to_series(),
+        red_flag_count=pl.DataFrame(raised).sum_horizontal(),
+        red_flags=names_raised(raised),
     )
     order = pl.col("status").cast(pl.Enum(["screened", *STATUSES]))
     table = table.hstack(figures).sort(
@@ -72,10 +66,5 @@ def screening_list(panel: Panel) -> pl.DataFrame:
 
 
 def _risk_rank(name: str, calculator: Calculator, peers: PeerTables) -> Values:
-    rank = peers.rank(name, calculator[name], calculator.panel.history.moments)
+    (rank,) = peers.ranks([name], calculator[name][None], calculator.panel.history.moments)
     return rank if CATALOGUE[name].risk > 0 else 1 - rank
-
-
-def _in_distress_zone(name: str, values: Values) -> np.ndarray:
-    score = CLASSIC_SCORES[name]
-    return score.risk * (values - (np.nan if score.distress_at is None else score.distress_at)) > 0

@@ -139,9 +139,8 @@ def _moved_indicators(
 ) -> pl.DataFrame:
     lines = [
         (indicator_of(one).name, one.own, *medians)
-        for one in model.inputs.inputs
-        if one.view in ("level", "category")
-        and (medians := _medians(level_of(one, before)[rows], level_of(one, after)[rows]))
+        for one in model.inputs.levels
+        if (medians := _medians(level_of(one, before)[rows], level_of(one, after)[rows]))
     ]
     return pl.DataFrame(
         lines, {"indicator": pl.String, "own": pl.Boolean, **_COMPARED}, orient="row"

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 @dataclass(frozen=True)
 class Indicator:
@@ -22,6 +25,14 @@ class Indicator:
     def own(cls, header: str) -> "Indicator":
         """A column that the user brought, used as it is."""
         return cls(header, "own", header, header)
+
+    def zones(self, values: NDArray[np.float64]) -> NDArray[np.str_]:
+        """`distress`, `grey` or `safe`; empty for a missing value, or where there is no cut-off."""
+        if self.distress_at is None:
+            return np.full(len(values), "")
+        safe_at = self.distress_at if self.safe_at is None else self.safe_at
+        beyond = [self.risk * (values - limit) > 0 for limit in (self.distress_at, safe_at)]
+        return np.select([np.isnan(values), *beyond], ["", "distress", "grey"], "safe")
 
 
 _declared = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))

@@ -75,6 +75,7 @@ class Calculator:
     ) -> None:
         self.panel, self._formulas, self._market_total = panel, formulas, market_total
         self._values: dict[str, Values] = {}
+        self._given: dict[str, Values] = {}
         self._earlier: dict[int, Rows] = {}
         self._missing = np.full(len(panel.rows), np.nan)
 
@@ -90,7 +91,9 @@ class Calculator:
     def given(self, item: str) -> Values:
         if item not in self.panel.statements.items:
             return self._missing
-        return self.panel.rows[item].cast(pl.Float64).to_numpy()
+        if item not in self._given:
+            self._given[item] = self.panel.rows[item].to_numpy().astype(np.float64, copy=False)
+        return self._given[item]
 
     def earlier(self, values: Values, periods: int) -> Values:
         if periods not in self._earlier:
@@ -133,8 +136,8 @@ class Calculator:
 
 def _ratio(top: Values, bottom: Values) -> Values:
     """Without a positive denominator, only the numerator's sign is left to go by."""
-    unbounded = np.where(bottom <= 0, np.sign(top) * WORST, top / bottom)
-    return np.where((bottom <= 0) & (top == 0), np.nan, unbounded.clip(-WORST, WORST))
+    # The absolute value, since dividing by a negative zero would reverse that sign.
+    return (top / np.abs(np.maximum(bottom, 0))).clip(-WORST, WORST)
 
 
 def _mean(recent: Values) -> Values:

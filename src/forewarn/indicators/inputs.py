@@ -1,7 +1,8 @@
 """A model's inputs: which views of which indicators, and how to compute them for any panel."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,12 +11,14 @@ from numpy.typing import NDArray
 
 from forewarn.indicators.formulas import Calculator, Values
 from forewarn.indicators.peers import PeerTables
-from forewarn.panel.history import Rows, at
+from forewarn.panel.history import ABSENT, Rows
 from forewarn.panel.panel import Panel
 
 View = Literal["level", "change", "two-year change", "rank", "category"]
 _OWN = "own:"
 _LARGEST = 1e30
+_CELLS_AT_ONCE = 1 << 22
+_YEARS_SPANNED = {"change": 1, "two-year change": 2}
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Input:
         """The indicator's name in the peer tables, where a user's header can't clash with ours."""
         return _OWN + self.indicator if self.own else self.indicator
 
+    @property
+    def years(self) -> int:
+        """How far back a change looks, and 0 for any other view."""
+        return _YEARS_SPANNED.get(self.view, 0)
+
 
 @dataclass(frozen=True)
 class InputSet:
@@ -39,6 +47,11 @@ class InputSet:
     peers: PeerTables
     window: int = 1
     fill: Literal["none", "firm-mean"] = "none"
+
+    @cached_property
+    def levels(self) -> tuple[Input, ...]:
+        """The inputs that the others are views of. A text column has one for each category."""
+        return tuple(one for one in self.inputs if one.view in ("level", "category"))
 
     def calculator(self, panel: Panel) -> Calculator:
         moments = panel.history.moments
@@ -49,20 +62,29 @@ class InputSet:
         history, count = calculator.panel.history, len(self.inputs)
         steps = [history.earlier(ago)[rows] for ago in range(self.window - 1, 0, -1)] + [rows]
         needed = np.concatenate(steps)
-        X = np.empty((self.window, count, len(rows)), dtype=np.float32)
-        for column, one in enumerate(self.inputs):
-            values = unranked(one, calculator)
-            if self.fill == "firm-mean":
-                values = _filled_from_the_past(values, calculator)
-            values = at(values, needed)
-            if one.view == "rank":
-                values = self.peers.rank(one.key, values, history.moments[needed])
-            X[:, column] = values.clip(-_LARGEST, _LARGEST).reshape(self.window, -1)
-        return np.ascontiguousarray(X.reshape(self.window * count, -1).T)
+        X = np.empty((len(rows), self.window, count), dtype=np.float32)
+        at_once = max(_CELLS_AT_ONCE // max(len(needed), 1), 1)
+        for start in range(0, count, at_once):
+            some = slice(start, start + at_once)
+            values = self._values(self.inputs[some], calculator, needed).clip(-_LARGEST, _LARGEST)
+            X[:, :, some] = values.reshape(len(values), self.window, len(rows)).T
+        return X.reshape(len(rows), self.window * count)
 
     def columns(self) -> list[tuple[Input, int]]:
         """Each column of `matrix`: its input, and how many periods ago."""
         return [(one, ago) for ago in reversed(range(self.window)) for one in self.inputs]
+
+    def _values(self, inputs: Sequence[Input], calculator: Calculator, rows: Rows) -> Values:
+        """`(inputs, rows)`."""
+        series = (unranked(one, calculator) for one in inputs)
+        if self.fill == "firm-mean":
+            series = (_filled_from_the_past(values, calculator) for values in series)
+        values = np.array([whole[rows] for whole in series])
+        values[:, rows == ABSENT] = np.nan
+        if ranked := [line for line, one in enumerate(inputs) if one.view == "rank"]:
+            keys, moments = [inputs[line].key for line in ranked], calculator.panel.history.moments
+            values[ranked] = self.peers.ranks(keys, values[ranked], moments[rows])
+        return values
 
 
 def level_of(one: Input, calculator: Calculator) -> Values:
@@ -83,8 +105,7 @@ def level_of(one: Input, calculator: Calculator) -> Values:
 def unranked(one: Input, calculator: Calculator) -> Values:
     """An input's values, with a rank left as the level that it ranks."""
     level = level_of(one, calculator)
-    years = {"change": 1, "two-year change": 2}.get(one.view)
-    return level - calculator.years_ago(level, years) if years else level
+    return level - calculator.years_ago(level, one.years) if one.years else level
 
 
 def _filled_from_the_past(values: Values, calculator: Calculator) -> Values:

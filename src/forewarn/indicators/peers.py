@@ -1,12 +1,13 @@
 """Tables of the market by period, kept in a model so that no PD depends on who else is scored."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from forewarn.indicators.formulas import Values
+from forewarn.interpolation import interpolate
 from forewarn.panel.history import History, Rows
 
 SHARES = np.array(
@@ -45,23 +46,30 @@ class PeerTables:
                 most = len(present)
         return cls(tuple(values), periods, quantiles, totals)
 
-    def rank(self, name: str, values: Values, moments: Values) -> Values:
-        """The share of the period's firms with a lower value, counting half of any ties."""
-        ranks = np.full(len(values), np.nan)
-        tables, used = self.quantiles[self.names.index(name)], self._table_of(moments)
+    def ranks(self, names: Sequence[str], values: Values, moments: Values) -> Values:
+        """`(names, rows)`: the share of the period's firms with a lower value, and half of ties."""
+        ranks, lines, used = np.empty(values.shape), self.lines_of(names), self._table_of(moments)
         for period in np.unique(used):
-            table, rows = tables[period], np.flatnonzero(used == period)
-            if not np.isnan(table[0]):
-                from_above = np.interp(values[rows], table, SHARES)
-                from_below = np.interp(-values[rows], -table[::-1], SHARES[::-1])
-                ranks[rows] = (from_above + from_below) / 2
+            tables, rows = self.quantiles[lines, period], np.flatnonzero(used == period)
+            shares, own = np.broadcast_to(SHARES, tables.shape), values.take(rows, axis=1)
+            from_above = interpolate(own, tables, shares)
+            from_below = interpolate(-own, -tables[:, ::-1], shares[:, ::-1])
+            ranks[:, rows] = np.where(
+                np.isnan(tables[:, :1]), np.nan, (from_above + from_below) / 2
+            )
         return ranks
 
-    def median(self, name: str, moments: Values) -> Values:
-        return self.quantiles[self.names.index(name), self._table_of(moments), _MEDIAN]
+    def medians(self, names: Sequence[str], moments: Values) -> Values:
+        """`(names, rows)`."""
+        return self.quantiles[self.lines_of(names), :, _MEDIAN][:, self._table_of(moments)]
 
     def total(self, name: str, moments: Values) -> Values:
         return self.totals[self.names.index(name), self._table_of(moments)]
+
+    def lines_of(self, names: Sequence[str]) -> Rows:
+        """Where `names` are in `quantiles`."""
+        line = {name: position for position, name in enumerate(self.names)}
+        return np.array([line[name] for name in names], dtype=np.int64)
 
     def _table_of(self, moments: Values) -> Rows:
         return (np.searchsorted(self.periods, moments, side="right") - 1).clip(0)

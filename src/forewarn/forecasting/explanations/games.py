@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from forewarn.learners.arrays import Flags, Floats, logit
+from forewarn.learners.arrays import Flags, Floats
 from forewarn.learners.parts.blend import Blend, Chain, SideBySide
 from forewarn.learners.parts.linear import Linear
 from forewarn.learners.parts.network import Dense, FeedForward, Network, Periods, activate
 from forewarn.learners.parts.packing import pack, unpack
 from forewarn.learners.parts.part import Part
 from forewarn.learners.parts.preparation import Rescale, Select
-from forewarn.learners.parts.trees import FOREST_MARGIN, Trees
+from forewarn.learners.parts.trees import Trees
 
 _DEAD_WEIGHT = 1e-9
 _CASES_IN_CACHE = 2048
@@ -67,8 +67,7 @@ def results(part: Part, game: Game, members: Flags) -> Floats:
 def tree_arrays(trees: Trees, game: Game, *more: np.ndarray) -> list[np.ndarray]:
     """The arguments that the compiled walks share, then `more`."""
     inputs = (np.ascontiguousarray(x, dtype=np.float32) for x in (game.firms, game.references))
-    nodes = (trees.feature, trees.threshold, trees.left, trees.missing_goes_right, trees.value)
-    return [*inputs, trees.roots, *nodes, *more]
+    return [*inputs, trees.roots, *trees.nodes, *more]
 
 
 def _flattened(steps: Sequence[Part]) -> list[Part]:
@@ -135,8 +134,9 @@ def _of_mixtures(
 def _of_dense_network(network: FeedForward, game: Game, members: Flags) -> Floats:
     """The first layer is linear, so what each player adds to it is computed once a firm."""
     first, layers = network.layers[0], (*network.layers[1:], network.head)
-    teams, team = np.unique(game.owners, axis=0, return_inverse=True)
-    weights, steps = first.weights, game.firms - game.references
+    packed = np.packbits(game.owners, axis=1)
+    _, firsts, team = np.unique(packed, axis=0, return_index=True, return_inverse=True)
+    teams, weights, steps = game.owners[firsts], first.weights, game.firms - game.references
     added = [steps[:, team == one] @ weights[team == one] for one in range(len(teams))]
     terms = np.stack([*added, game.references @ weights + first.bias])
     counted = np.pad(_taken(teams, members), ((0, 0), (0, 1)), constant_values=True)
@@ -163,8 +163,5 @@ def _of_trees(trees: Trees, game: Game, taken: Flags) -> Floats:
     padded = np.pad(taken, ((0, -len(taken) % 64), (0, 0)), mode="edge")
     bits = np.packbits(np.ascontiguousarray(padded.T), axis=1, bitorder="little")
     words = np.ascontiguousarray(bits.view("<u8").T)
-    total = trees.bias + sum_leaves_by_coalition(*tree_arrays(trees, game, words))
-    total = total[:, : len(taken)].T
-    if trees.space == "log-odds":
-        return total
-    return logit(FOREST_MARGIN + total * (1 - 2 * FOREST_MARGIN))
+    sums = sum_leaves_by_coalition(*tree_arrays(trees, game, words))
+    return trees.log_odds_of(sums[:, : len(taken)].T)

@@ -1,6 +1,7 @@
 """Who shares the credit for a PD, what each of them is worth at a firm, and at the median firm."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +12,7 @@ from forewarn.indicators.formulas import Calculator, Values
 from forewarn.indicators.inputs import Input, InputSet, level_of
 from forewarn.indicators.peers import PeerTables
 from forewarn.learners.arrays import Flags, Floats
-from forewarn.panel.history import Rows, at
-
-_YEARS_SPANNED = {"change": 1, "two-year change": 2}
+from forewarn.panel.history import ABSENT, Rows
 
 
 @dataclass(frozen=True)
@@ -61,55 +60,80 @@ def indicator_of(one: Input) -> Indicator:
 
 def players_of(inputs: InputSet) -> tuple[tuple[Player, ...], Flags]:
     """The players, latest period first, and `(columns, players)`: whose each column is."""
-    owners = [Player(indicator_of(one), ago) for one, ago in inputs.columns()]
-    players = sorted(dict.fromkeys(owners), key=lambda player: player.ago)
-    number = {player: position for position, player in enumerate(players)}
-    return tuple(players), np.eye(len(players), dtype=bool)[[number[x] for x in owners]]
+    each = _by_key(inputs)
+    indicators = [indicator_of(one) for one in each.values()]
+    players = tuple(Player(x, ago) for ago in range(inputs.window) for x in indicators)
+    number = {key: position for position, key in enumerate(each)}
+    owners = [ago * len(each) + number[one.key] for one, ago in inputs.columns()]
+    return players, np.eye(len(players), dtype=bool)[owners]
 
 
 def median_firm(inputs: InputSet, calculator: Calculator, rows: Rows) -> Floats:
     """For each row, the inputs of a firm that has always stood at its peers' median."""
-    history, peers = calculator.panel.history, inputs.peers
+    history = calculator.panel.history
     moments, which = np.unique(history.moments[rows], return_inverse=True)
-
-    def column(one: Input, when: Values) -> Values:
-        if one.view == "category":
-            return np.zeros(len(when))
-        median = _median(peers, one.key, when)
-        if one.view == "rank":
-            return np.nan_to_num(peers.rank(one.key, median, when), nan=0.5)
-        years = _YEARS_SPANNED.get(one.view)
-        return median - _median(peers, one.key, when - years) if years else median
-
-    columns = [column(one, moments - ago / history.per_year) for one, ago in inputs.columns()]
-    return np.column_stack(columns).astype(np.float32)[which]
+    periods = [
+        _median_inputs(inputs, moments - ago / history.per_year)
+        for ago in reversed(range(inputs.window))
+    ]
+    return np.concatenate(periods).T.astype(np.float32)[which]
 
 
 def figures_of(inputs: InputSet, calculator: Calculator, rows: Rows) -> Figures:
-    players, _ = players_of(inputs)
     history, table = calculator.panel.history, calculator.panel.rows
-    levels = {indicator_of(x): x for x in inputs.inputs if x.view in ("level", "category")}
-    steps = [rows, *(history.earlier(ago)[rows] for ago in range(1, inputs.window))]
-    values, medians, ranks, changes = np.full((4, len(rows), len(players)), np.nan)
-    categories = {}
-    for position, player in enumerate(players):
-        one, step = levels[player.indicator], steps[player.ago]
-        if one.view == "category":
-            if one.indicator in table.columns:
+    levels = list(_by_key(inputs).values())
+    numeric = [position for position, one in enumerate(levels) if one.view == "level"]
+    numbers, categories = np.full((4, inputs.window, len(levels), len(rows)), np.nan), {}
+    for ago in range(inputs.window):
+        step, when = history.earlier(ago)[rows], history.moments[rows] - ago / history.per_year
+        measured = [levels[position] for position in numeric]
+        numbers[:, ago, numeric] = _numbers(measured, inputs.peers, calculator, step, when)
+        for player, one in enumerate(levels, ago * len(levels)):
+            if one.view == "category" and one.indicator in table.columns:
                 texts = table[one.indicator].cast(pl.String)
-                categories[position] = texts.gather(pl.Series(step).replace(-1, None)).to_list()
-            continue
-        level = level_of(one, calculator)
-        when = history.moments[rows] - player.ago / history.per_year
-        values[:, position] = at(level, step)
-        medians[:, position] = inputs.peers.median(one.key, when)
-        ranks[:, position] = inputs.peers.rank(one.key, values[:, position], when)
-        changes[:, position] = at(level - calculator.years_ago(level), step)
+                categories[player] = texts.gather(pl.Series(step).replace(ABSENT, None)).to_list()
+    values, medians, ranks, changes = (np.concatenate(periods).T for periods in numbers)
     return Figures(values, medians, ranks, changes, categories)
 
 
-def _median(peers: PeerTables, key: str, moments: Values) -> Values:
-    """A period before the indicator's first table takes that table's median."""
-    known = peers.median(key, peers.periods)
-    first = next(iter(known[~np.isnan(known)]), 0.0)
-    return np.nan_to_num(peers.median(key, moments), nan=first)
+def _by_key(inputs: InputSet) -> dict[str, Input]:
+    """One input for each indicator."""
+    return {one.key: one for one in inputs.levels}
+
+
+def _numbers(
+    levels: Sequence[Input], peers: PeerTables, calculator: Calculator, rows: Rows, when: Values
+) -> tuple[Values, ...]:
+    """The numbers of `Figures`, each as `(levels, rows)`."""
+    history, keys = calculator.panel.history, [one.key for one in levels]
+    earlier = np.where(rows == ABSENT, ABSENT, history.earlier(history.per_year)[rows])
+    both = np.stack([rows, earlier])
+    found = np.reshape(
+        [level_of(one, calculator)[both] for one in levels], (len(keys), *both.shape)
+    )
+    now, before = np.where(both == ABSENT, np.nan, found).swapaxes(0, 1)
+    return now, peers.medians(keys, when), peers.ranks(keys, now, when), now - before
+
+
+def _median_inputs(inputs: InputSet, moments: Values) -> Values:
+    """`(inputs, moments)`. The median firm is in none of the categories."""
+    values, peers = np.zeros((len(inputs.inputs), len(moments))), inputs.peers
+    lines = defaultdict(list)
+    for line, one in enumerate(inputs.inputs):
+        lines[one.view].append(line)
+    lines.pop("category", None)
+    for view, alike in lines.items():
+        keys = [inputs.inputs[line].key for line in alike]
+        values[alike] = _medians(peers, keys, moments)
+        if view == "rank":
+            values[alike] = np.nan_to_num(peers.ranks(keys, values[alike], moments), nan=0.5)
+        elif years := inputs.inputs[alike[0]].years:
+            values[alike] -= _medians(peers, keys, moments - years)
+    return values
+
+
+def _medians(peers: PeerTables, keys: Sequence[str], moments: Values) -> Values:
+    """A period before an indicator's first table takes that table's median."""
+    known, wanted = (peers.medians(keys, when) for when in (peers.periods, moments))
+    first = np.take_along_axis(known, np.isnan(known).argmin(axis=1, keepdims=True), axis=1)
+    return np.where(np.isnan(wanted), np.nan_to_num(first), wanted)

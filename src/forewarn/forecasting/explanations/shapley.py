@@ -7,7 +7,7 @@ reference's. That is linear in the part, so a weighted sum is explained member b
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from math import ceil, comb
+from math import ceil, lgamma
 
 import numpy as np
 
@@ -96,5 +96,6 @@ def _by_coalitions(part: Part, game: Game, walks: int, seed: tuple[int, ...]) ->
 @cache
 def _shares(players: int) -> Floats:
     """`[a, b]`: the chance that a player joins after a given `a` others and before another `b`."""
-    counts = range(players + 1)
-    return np.array([[1 / ((a + b + 1) * comb(a + b, a)) for b in counts] for a in counts])
+    a, b = np.ogrid[: players + 1, : players + 1]
+    log_factorials = np.array([lgamma(count + 1) for count in range(2 * players + 2)])
+    return np.exp(log_factorials[a] + log_factorials[b] - log_factorials[a + b + 1])

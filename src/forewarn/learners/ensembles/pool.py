@@ -57,7 +57,7 @@ class Pool:
         return Chain((vote, Linear(np.ones(1), float(np.log(combination.cost) + shift))))
 
     def _vote(self, shares: Mapping[str, float]) -> Part:
-        """Stacks vote as one bloc, so that their common first level is kept and run once."""
+        """Stacks vote as one bloc, so that their common first level is explained once."""
         parts = [(self.voters[name].part, share) for name, share in shares.items()]
         stacks = [(part, share) for part, share in parts if isinstance(part, Chain)]
         if len(stacks) < 2:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from forewarn.learners.arrays import Floats, logit, sigmoid
-from forewarn.learners.parts.part import Part
+from forewarn.learners.parts.part import Part, in_blocks
 
 _ROWS_AT_ONCE = 8192
 
@@ -35,8 +35,7 @@ class SideBySide(Part):
     members: tuple[Part, ...]
 
     def __call__(self, X: Floats) -> Floats:
-        blocks = np.split(X, range(_ROWS_AT_ONCE, len(X), _ROWS_AT_ONCE))
-        return np.concatenate([_Outputs().of(self, block) for block in blocks])
+        return in_blocks(lambda block: _Outputs().of(self, block), X, _ROWS_AT_ONCE)
 
 
 @dataclass(frozen=True, eq=False)

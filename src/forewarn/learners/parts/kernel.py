@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewarn.learners.arrays import Floats
-from forewarn.learners.parts.part import Part
+from forewarn.learners.parts.part import Part, in_blocks
 
 _ROWS_AT_ONCE = 256
 
@@ -20,13 +20,12 @@ class Kernel(Part):
     bias: float
 
     def __call__(self, X: Floats) -> Floats:
-        scores = np.empty(len(X))
-        point_norms = (self.points**2).sum(axis=1)
-        for start in range(0, len(X), _ROWS_AT_ONCE):
-            rows = X[start : start + _ROWS_AT_ONCE].astype(np.float64)
-            closeness = 2 * rows @ self.points.T - point_norms - (rows**2).sum(axis=1)[:, None]
-            scores[start : start + len(rows)] = np.exp(self.gamma * closeness) @ self.weights
-        return scores + self.bias
+        return in_blocks(self._bumps, X, _ROWS_AT_ONCE) + self.bias
+
+    def _bumps(self, X: Floats) -> Floats:
+        rows, points = X.astype(np.float64), self.points
+        closeness = 2 * rows @ points.T - (points**2).sum(axis=1) - (rows**2).sum(axis=1)[:, None]
+        return np.exp(self.gamma * closeness) @ self.weights
 
 
 @dataclass(frozen=True, eq=False)

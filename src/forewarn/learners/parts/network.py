@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from forewarn.learners.arrays import Floats
-from forewarn.learners.parts.part import Part
+from forewarn.learners.parts.part import Part, in_blocks
 
 Array = Any
 """NumPy's or JAX's."""
@@ -141,8 +141,7 @@ class Network(Part):
         return replace(self, head=head)  # type: ignore[type-var]
 
     def __call__(self, X: Floats) -> Floats:
-        blocks = np.split(X, range(_ROWS_AT_ONCE, len(X), _ROWS_AT_ONCE))
-        return np.concatenate([self.outputs(_exact(block))[:, 0] for block in blocks])
+        return in_blocks(lambda block: self.outputs(_exact(block))[:, 0], X, _ROWS_AT_ONCE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import fields
 from functools import cached_property
 from typing import Any
@@ -27,6 +28,12 @@ class Part(ABC):
         """The same for parts with the same contents, whether fitted apart, copied or loaded."""
         values = (getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
         return _fingerprint((type(self).__name__, *values))
+
+
+def in_blocks(function: Callable[[Floats], Floats], X: Floats, rows: int) -> Floats:
+    """`function(X)`, with the working memory of only so many rows."""
+    starts = range(0, max(len(X), 1), rows)
+    return np.concatenate([function(X[start : start + rows]) for start in starts])
 
 
 def _fingerprint(value: Any) -> bytes:

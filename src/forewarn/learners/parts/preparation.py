@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forewarn.interpolation import interpolate
 from forewarn.learners.arrays import Floats, Integers
 from forewarn.learners.parts.part import Part
 
@@ -25,7 +26,6 @@ class Rescale(Part):
     fill: Floats  # (columns,), the output for a missing input
 
     def __call__(self, X: Floats) -> Floats:
-        scaled = np.empty(X.shape, dtype=np.float32, order="F")
-        for column, (knots, levels) in enumerate(zip(self.knots, self.levels, strict=True)):
-            scaled[:, column] = np.interp(X[:, column], knots, levels)
-        return np.where(np.isnan(X), self.fill.astype(np.float32), scaled)
+        scaled = interpolate(X.T, self.knots, self.levels, np.float32).T
+        np.copyto(scaled, self.fill, where=np.isnan(X))
+        return scaled

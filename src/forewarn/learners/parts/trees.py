@@ -33,9 +33,8 @@ class Trees(Part):
         # The compiled walk checks no bounds, so a damaged file must not reach it.
         nodes = len(self.feature)
         splits = np.flatnonzero(self.feature != LEAF)
-        arrays = (self.feature, self.threshold, self.left, self.missing_goes_right, self.value)
         if not (
-            all(array.shape == (nodes,) for array in arrays)
+            all(array.shape == (nodes,) for array in self.nodes)
             and np.all(self.feature >= LEAF)
             and np.all((self.left[splits] > splits) & (self.left[splits] < nodes - 1))
             and np.all((self.roots >= 0) & (self.roots < nodes))
@@ -47,15 +46,16 @@ class Trees(Part):
 
         if self.feature.max() >= X.shape[1]:
             raise ValueError("the trees use more inputs than they were given")
-        total = self.bias + sum_leaves(
-            np.ascontiguousarray(X, dtype=np.float32),
-            self.roots,
-            self.feature,
-            self.threshold,
-            self.left,
-            self.missing_goes_right,
-            self.value,
-        )
+        inputs = np.ascontiguousarray(X, dtype=np.float32)
+        return self.log_odds_of(sum_leaves(inputs, self.roots, *self.nodes))
+
+    @property
+    def nodes(self) -> tuple[np.ndarray, ...]:
+        """In the order in which the compiled walks take them."""
+        return self.feature, self.threshold, self.left, self.missing_goes_right, self.value
+
+    def log_odds_of(self, sums_of_leaves: Floats) -> Floats:
+        total = self.bias + sums_of_leaves
         if self.space == "log-odds":
             return total
         # Shrunk, not clipped, so that the safest rows keep their order.
