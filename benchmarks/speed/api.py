@@ -7,15 +7,15 @@ request is another firm's last five statements. A model file must have been fitt
 """
 
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
 import numpy as np
 import polars as pl
+from measuring import print_header, print_row, serving
+from panels import US, scoring_request
 
 import forewarn as fw
 
@@ -23,21 +23,16 @@ WARM_UP = 10
 
 
 def read_panel():
-    if folder := os.environ.get("FOREWARN_DATA"):
-        return fw.read(Path(folder, "us/statements.csv.gz"), events=Path(folder, "us/events.csv"))
+    if os.environ.get("FOREWARN_DATA"):
+        return fw.read(*US.statements, **US.outcomes)
     market = fw.simulate_market()
     return fw.read(market.statements, events=market.events)
 
 
 def bodies(panel, count):
     firms = panel.rows.filter(pl.col("year") == pl.col("year").max())["firm"]
-    for firm in firms.sample(count + WARM_UP, with_replacement=True, seed=0):
-        statements = panel.rows.filter(firm=firm).tail(5)
-        events = panel.outcomes.events.rows.filter(firm=firm)
-        yield {
-            "statements": statements.select("firm", "year", *panel.statements.items).to_dicts(),
-            "events": events.select("firm", "year").to_dicts(),
-        }
+    drawn = firms.sample(count + WARM_UP, with_replacement=True, seed=0)
+    return [scoring_request(panel, [firm]) for firm in drawn]
 
 
 def milliseconds(client, requests):
@@ -48,18 +43,11 @@ def milliseconds(client, requests):
 
 
 def report(model, requests):
-    command = [sys.executable, "-m", "forewarn", "serve", model, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
-        try:
-            address = server.stdout.readline().split()[-1]
-            print("| Request | Median, ms | 95th percentile, ms |\n| --- | --- | --- |")
-            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
-                for name, reasons in (("One firm's PDs", 0), ("With five reasons", 5)):
-                    asked = [body | {"reasons": reasons} for body in requests]
-                    times = list(milliseconds(client, asked))[WARM_UP:]
-                    print(f"| {name} | {np.median(times):.1f} | {np.quantile(times, 0.95):.1f} |")
-        finally:
-            server.terminate()
+    with serving(model) as (_, client):
+        print_header("Request", "Median, ms", "95th percentile, ms")
+        for name, reasons in (("One firm's PDs", 0), ("With five reasons", 5)):
+            asked = [body | {"reasons": reasons} for body in requests]
+            print_row(name, *np.quantile(list(milliseconds(client, asked))[WARM_UP:], [0.5, 0.95]))
 
 
 def main(method="auto", count="300"):
@@ -68,7 +56,7 @@ def main(method="auto", count="300"):
         model = Path(method)
         if not model.is_file():
             fw.fit(panel, method, horizons=[1, 3]).save(model := Path(folder, "model.forewarn"))
-        report(model, list(bodies(panel, int(count))))
+        report(model, bodies(panel, int(count)))
 
 
 if __name__ == "__main__":
