@@ -55,12 +55,40 @@ def test_a_large_file_is_read_like_a_small_one(read, oddity):
         ("utf-8-sig", "某某银行"),
         ("utf-8", "A−B"),
         ("cp1252", "Société X"),
+        ("cp1252", "Müller"),
+        ("big5", "台灣水泥"),
+        ("gb18030", "㐀某某银行"),
     ],
 )
 def test_encodings(read, file, told, encoding, name):
     found = read(file(f"firm,name,year,cash|a,{name},2018,1", encoding=encoding))
     assert found.firms["name"][0] == name
-    assert "decoded as" in told(found)
+    assert ("decoded as" in told(found)) != encoding.startswith("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "head", "last"),
+    [
+        ("gbk", "代码,名称,年份,cash", "Z"),
+        ("cp1252", "firm,name,year,cash", "Dürr AG"),
+        ("utf-16", "代码,名称,年份,cash", "中国船舶"),
+    ],
+)
+def test_a_few_foreign_words_in_a_long_table(read, file, encoding, head, last):
+    body = "".join(f"|{n},Acme Corp,2018,{n}.5" for n in range(9000))
+    found = read(file(f"{head}{body}|z,{last},2018,1", encoding=encoding))
+    assert found.firms.row(-1) == ("z", last)
+
+
+def test_a_zip_made_on_chinese_windows(read, tmp_path):
+    class Member(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode("gbk"), self.flag_bits
+
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(Member("数据说明.txt"), "Not a table")
+        archive.writestr(Member("某某股份资产负债表.csv"), "year,cash\n2018,1")
+    assert read(tmp_path / "a.zip").rows.rows() == [("某某股份", 2018, 1)]
 
 
 def test_the_encoding_can_be_named(read, file):

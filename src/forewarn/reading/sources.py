@@ -15,6 +15,7 @@ from forewarn.errors import InputError
 from forewarn.notes import Note, info
 from forewarn.reading.files import delimited, frames, limits, sec
 from forewarn.reading.files.archives import File, files_at, unpack
+from forewarn.reading.files.text import to_utf8
 from forewarn.reading.files.workbooks import read_workbook
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.sheets import Sheet
@@ -101,7 +102,7 @@ def _read_file(file: File, options: ReadOptions, notes: list[Note]) -> list[Shee
         return [frames.read_frame(file.name, frames.read_stata(file), notes)]
     if re.match(rb"%PDF|\s*<(\?xml|html|!doctype|table)", file.data, re.I):
         raise InputError(f"{file.name} is a PDF or a web page. Save its table as .xlsx or .csv.")
-    text = delimited.to_utf8(file, options, notes)
+    text = to_utf8(file.name, file.data, options.encoding, notes)
     if re.match(rb'\s*(\[\s*)?\{\s*"', text):
         return [sec.read_company_facts(file.name, text)]
     if re.search(rb"(?im)^@relation\b", text[: 2**16]):

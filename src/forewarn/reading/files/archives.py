@@ -12,10 +12,12 @@ from typing import NamedTuple
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, listed
 from forewarn.reading.files import limits
+from forewarn.reading.files.text import encoding_of
 
 _DATA = re.compile(r"\.(csv|tsv|txt|xls[xmb]?|ods|parquet|arff|dta|json|zip|gz)$", re.I)
 _NOT_DATA = re.compile(r"(^|/)(\.|~\$|__MACOSX|readme|licen[cs]e|版权)|\[DES\]|说明\.txt$", re.I)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_UTF8_NAME = 1 << 11
 
 
 class File(NamedTuple):
@@ -86,9 +88,18 @@ def _unzip(file: File, notes: list[Note], depth: int) -> Iterator[File]:
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
         limits.check_unpacked(file.name, len(file.data), sum(m.file_size for m in members))
-        names = [member.filename for member in members]
-        if _WORKBOOK_PARTS.intersection(names):
+        if _WORKBOOK_PARTS.intersection(archive.namelist()):
             yield file
             return
-        for name in _data_among(names, file.name, notes):
-            yield from unpack(File(f"{file.name}/{name}", archive.read(name)), notes, depth + 1)
+        named = _by_name(members)
+        for name in _data_among(list(named), file.name, notes):
+            data = archive.read(named[name])
+            yield from unpack(File(f"{file.name}/{name}", data), notes, depth + 1)
+
+
+def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+    """Windows writes names in the system's code page, and `zipfile` takes that for DOS's."""
+    raw = {m: m.orig_filename.encode("cp437") for m in members if not m.flag_bits & _UTF8_NAME}
+    encoding = encoding_of(b" ".join(raw.values()) + b" ")
+    names = {member: name.decode(encoding, "replace") for member, name in raw.items()}
+    return {names.get(m, m.filename).replace("\\", "/"): m for m in members}

@@ -10,44 +10,18 @@ from typing import Any
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.notes import Note, info
+from forewarn.notes import Note
 from forewarn.reading.files import limits
-from forewarn.reading.files.archives import File
 from forewarn.reading.files.grids import TOP_ROWS, Head, find_head, to_sheet
 from forewarn.reading.items import find_item
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.roles import role_of
 from forewarn.reading.sheets import UNNAMED, Sheet
 
-# A table has too little prose to judge by: given every code page, short GBK passes for Korean,
-# and given a long sample, UTF-8's minus sign for Windows-1252.
-_DETECTION: dict[str, Any] = {
-    "cp_isolation": ["utf_8", "gb18030", "utf_16", "cp1252"],
-    "steps": 1,
-    "chunk_size": 4,
-}
 _SMALL = 2**14
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*|(?=\.))(\.\d+)?([eE][-+]?\d+)?)?")
 _SHOWS_POINT = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)\d*\.\d+")
 _ARFF_ATTRIBUTE = re.compile(r"""^\s*@attribute\s+(?:'(.*?)'|"(.*?)"|(\S+))""", re.I | re.M)
-
-
-def to_utf8(file: File, options: ReadOptions, notes: list[Note]) -> bytes:
-    from charset_normalizer import from_bytes
-
-    if options.encoding:
-        encoding = options.encoding
-    elif (best := from_bytes(file.data, **_DETECTION).best()) is not None:
-        encoding = best.encoding
-    else:
-        raise InputError(f"{file.name} isn't text that we can decode. Name its --encoding.")
-    try:
-        as_is = encoding == "utf_8" and not options.encoding
-        data = file.data if as_is else file.data.decode(encoding).encode()
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{file.name} can't be read with this --encoding: {error}.") from None
-    notes.append(info("{file}: decoded as {encoding}.", file=file.name, encoding=encoding))
-    return data.removeprefix(b"\xef\xbb\xbf")
 
 
 def read_delimited(name: str, data: bytes, options: ReadOptions, notes: list[Note]) -> Sheet:

@@ -1,0 +1,37 @@
+"""Bytes to text."""
+
+import re
+
+import numpy as np
+
+from forewarn.errors import InputError
+from forewarn.notes import Note, info
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs", "cp1252")
+# UTF-16 has no ASCII to pass over.
+_FOREIGN_WORDS = re.compile(
+    rb"^(?:\xff\xfe|\xfe\xff).*|[A-Za-z ]{,20}[\x80-\xff][0-9@-\xff ]*", re.S
+)
+_SAMPLE = 2**16
+
+
+def encoding_of(data: bytes) -> str:
+    """Judged by the words that aren't ASCII, since a table's digits would outweigh them."""
+    import chardet
+
+    first = int((np.frombuffer(data, np.uint8) > 127).argmax())
+    words = _FOREIGN_WORDS.findall(data, max(first - 20, 0), first + _SAMPLE)
+    found = chardet.detect(b" ".join(words), include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def to_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
+    encoding = encoding or encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{name} isn't {encoding} text ({error}). Name its --encoding.") from None
+    if not encoding.startswith("utf-8"):
+        notes.append(info("{file}: decoded as {encoding}.", file=name, encoding=encoding))
+        data = text.encode()
+    return data.removeprefix(b"\xef\xbb\xbf")
