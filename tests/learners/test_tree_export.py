@@ -50,3 +50,10 @@ def test_nodes_that_loop_or_point_outside_are_refused(data):
     for left in (0, 10**6):
         with pytest.raises(ValueError, match="don't form trees"):
             replace(trees, left=np.full_like(trees.left, left))
+
+
+def test_a_row_gets_the_same_score_wherever_it_falls_in_a_batch(data):
+    trees = from_sklearn(RandomForestClassifier(3, random_state=0).fit(*data[:2]).estimators_)
+    whole = trees(data[2])
+    for rows in (slice(0), slice(7, 8), slice(3, 20), slice(1, 66)):
+        np.testing.assert_array_equal(trees(data[2][rows]), whole[rows])

@@ -3,41 +3,44 @@
 import numba
 import numpy as np
 
-from forewarn.learners.arrays import Flags, Floats, Integers
+from forewarn.learners.arrays import Floats, Integers
 
-_ROWS_IN_CACHE = 256
 _LANES = 16
+_GROUPS_IN_CACHE = 4
 
 
 @numba.njit(cache=True, nogil=True)
 def sum_leaves(
-    X: Floats,
-    roots: Integers,
-    feature: Integers,
-    threshold: Floats,
-    left: Integers,
-    missing_goes_right: Flags,
-    value: Floats,
+    X: Floats, roots: Integers, value: Floats, column: Integers, threshold: Floats, left: Integers
 ) -> Floats:
     """Walk several rows down a tree in step, without branches, so that their loads overlap."""
-    total = np.zeros(len(X))
-    nodes = np.empty(_LANES, np.uint32)
-    for block in range(0, len(X), _ROWS_IN_CACHE):
-        end = min(block + _ROWS_IN_CACHE, len(X))
+    groups = -(-len(X) // _LANES)
+    totals, nodes = np.zeros((groups, _LANES)), np.empty(_LANES, np.uint32)
+    for first in range(0, groups, _GROUPS_IN_CACHE):
+        block = _in_lanes(X[first * _LANES : (first + _GROUPS_IN_CACHE) * _LANES])
         for root in roots:
-            for start in range(block, end, _LANES):
-                lanes = min(_LANES, end - start)
+            for group in range(len(block)):
                 nodes[:] = root
-                moving = True
-                while moving:
-                    moving = False
-                    for lane in range(lanes):
+                moved = 1
+                while moved:
+                    moved = 0
+                    for lane in range(_LANES):
                         node = nodes[lane]
-                        splits = feature[node] >= 0
-                        x = X[np.uint32(start + lane), np.uint32(max(feature[node], 0))]
-                        right = (x > threshold[node]) | ((x != x) & missing_goes_right[node])
-                        nodes[lane] = node + splits * (left[node] + right - node)
-                        moving |= splits
-                for lane in range(lanes):
-                    total[start + lane] += value[nodes[lane]]
-    return total
+                        right = block[group, column[node], lane] > threshold[node]
+                        nodes[lane] = left[node] + np.uint32(right)
+                        moved |= int(nodes[lane] ^ node)
+                for lane in range(_LANES):
+                    totals[first + group, lane] += value[nodes[lane]]
+    return totals.ravel()[: len(X)]
+
+
+@numba.njit(cache=True, nogil=True)
+def _in_lanes(X: Floats) -> Floats:
+    """`(groups, 2 x inputs, lanes)`, with each input's gaps as -inf and then as +inf."""
+    block = np.zeros((-(-len(X) // _LANES), 2 * max(X.shape[1], 1), _LANES), np.float32)
+    for row in range(len(X)):
+        group, lane = divmod(row, _LANES)
+        for at, x in enumerate(X[row]):
+            block[group, 2 * at, lane] = -np.inf if np.isnan(x) else x
+            block[group, 2 * at + 1, lane] = np.inf if np.isnan(x) else x
+    return block

@@ -1,6 +1,7 @@
 """Decision trees from any library, as flat arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -35,6 +36,8 @@ class Trees(Part):
         splits = np.flatnonzero(self.feature != LEAF)
         if not (
             all(array.shape == (nodes,) for array in self.nodes)
+            and all(array.dtype.kind == "i" for array in (self.roots, self.feature, self.left))
+            and self.missing_goes_right.dtype == bool
             and np.all(self.feature >= LEAF)
             and np.all((self.left[splits] > splits) & (self.left[splits] < nodes - 1))
             and np.all((self.roots >= 0) & (self.roots < nodes))
@@ -47,11 +50,10 @@ class Trees(Part):
         if self.feature.max() >= X.shape[1]:
             raise ValueError("the trees use more inputs than they were given")
         inputs = np.ascontiguousarray(X, dtype=np.float32)
-        return self.log_odds_of(sum_leaves(inputs, self.roots, *self.nodes))
+        return self.log_odds_of(sum_leaves(inputs, self.roots, self.value, *self._steps))
 
     @property
     def nodes(self) -> tuple[np.ndarray, ...]:
-        """In the order in which the compiled walks take them."""
         return self.feature, self.threshold, self.left, self.missing_goes_right, self.value
 
     def log_odds_of(self, sums_of_leaves: Floats) -> Floats:
@@ -60,3 +62,16 @@ class Trees(Part):
             return total
         # Shrunk, not clipped, so that the safest rows keep their order.
         return logit(FOREST_MARGIN + total * (1 - 2 * FOREST_MARGIN))
+
+    @cached_property
+    def _steps(self) -> tuple[Integers, Floats, Integers]:
+        """Each node's column, threshold and left branch, with no special case left for the walk.
+
+        A leaf leads to itself. Each input has two columns: one whose gaps go left, and one right.
+        """
+        splits = self.feature != LEAF
+        return (
+            np.where(splits, 2 * self.feature + self.missing_goes_right, 0).astype(np.uint32),
+            np.where(splits, np.minimum(self.threshold, np.finfo(np.float32).max), np.inf),
+            np.where(splits, self.left, np.arange(len(splits))).astype(np.uint32),
+        )
