@@ -44,6 +44,17 @@ def test_metrics_match_scikit_learn_with_ties_and_weights(name):
     np.testing.assert_allclose(ours, [oracle(y, given, sample_weight=w) for w in weights])
 
 
+def test_weighing_a_firm_weighs_its_rows_however_many_draws_fit_at_once(monkeypatch):
+    rng = np.random.default_rng(0)
+    pd, firm = rng.random(300), rng.integers(40, size=300)
+    forecasts = Forecasts(pd, pd > 0.7, rng.random(300) < pd, firm % 2)
+    counts = rng.poisson(1, (7, 41)).astype(np.uint8)
+    by_row = measure(forecasts, counts[:, firm])
+    monkeypatch.setattr("forewarn.evaluation.metrics._CELLS_AT_ONCE", 2000)
+    for name, drawn in measure(forecasts, counts, cluster=firm).items():
+        np.testing.assert_allclose(drawn, by_row[name])
+
+
 def test_the_riskiest_are_counted_within_their_year_and_cost_follows_the_ratio():
     pd = np.concatenate([np.linspace(0.5, 0.9, 100), np.linspace(0.01, 0.1, 100)])
     y = np.isin(np.arange(200), [99, 92, 199, 100]).astype(int)

@@ -7,8 +7,9 @@ from scipy.stats import beta
 
 import forewarn as fw
 from forewarn.errors import InputError
+from forewarn.evaluation.curves import calibration_bins
 from forewarn.forecasting.what_if import what_if
-from forewarn.reports.charts import performance, shapley
+from forewarn.reports.charts import shapley
 from forewarn.reports.charts.theme import specification
 from forewarn.reports.explanation import write_explanation
 from forewarn.reports.figures import probability
@@ -45,7 +46,7 @@ def test_the_forces_meet_at_the_pd(result):
 
 def test_calibration_bins_keep_tied_pds_together_and_have_jeffreys_intervals():
     lines = pl.DataFrame({"pd": [0.01] * 90 + [0.4] * 10, "outcome": [0] * 97 + [1] * 3})
-    _, (predicted, observed, low, high) = performance.calibration_bins(lines).rows()
+    _, (predicted, observed, low, high) = calibration_bins(lines).rows()
     assert (predicted, observed) == pytest.approx((0.4, 0.3))
     assert (low, high) == pytest.approx(beta.interval(0.95, 3.5, 7.5))
 

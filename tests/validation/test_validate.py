@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import forewarn as fw
+from forewarn.evaluation.validation.discrimination import discrimination
 from forewarn.evaluation.validation.lights import Limits
 from forewarn.evaluation.validation.statistics import delong
 from forewarn.evaluation.validation.validation import TESTS
@@ -61,6 +62,30 @@ def test_auc_and_ks_match_scikit_learn_and_scipy(validation, frozen):
     fall = frozen.forecasters[0].development["held_out_auc"] - auc
     expected = stats.norm.sf(fall, scale=(auc - found["low"]) / 1.959964)
     assert headline(validation, "auc_decline")["p_value"] == pytest.approx(expected)
+
+
+def test_ks_has_the_interval_of_scipys_bootstrap():
+    random = np.random.default_rng(0)
+    pds = random.random(1500)
+    event = random.random(1500) < pds**3
+    lines = pl.DataFrame({"pd": pds, "outcome": event.astype(int), "cluster": range(1500)})
+    lines = lines.with_columns(alert=0, cohort=0, baseline=None)
+    ks = next(x for x in discrimination(lines, None, Limits(), seed=0) if x.test == "ks")
+    theirs = stats.bootstrap(
+        (pds[event], pds[~event]),
+        lambda *kinds: stats.ks_2samp(*kinds, method="asymp").statistic,
+        n_resamples=200,
+        method="basic",
+        rng=random,
+    )
+    assert (ks.high - ks.value, ks.value - ks.low) == pytest.approx(
+        [1.96 * theirs.standard_error] * 2, rel=0.15
+    )
+
+
+def test_every_figure_of_ranking_has_an_interval(validation):
+    ranking = validation.tests.filter(col("test").str.contains("^(auc|accuracy|ks)"))
+    assert ranking.select(col("value").is_between("low", "high").all(ignore_nulls=False)).item()
 
 
 def test_calibration_never_pools_overlapping_horizons(validation):

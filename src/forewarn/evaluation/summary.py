@@ -1,9 +1,4 @@
-"""Tables of metrics with intervals, and paired tests, by a bootstrap over firms.
-
-The input has a line for each method, horizon and row: `method`, `horizon`, `pd`, `alert`,
-`outcome`, `position` (the row), `cluster` (its firm), `cohort` (its year or fold), and `loss`,
-`years_to_event` and `event_year`, which may be null.
-"""
+"""Tables of metrics with intervals, and paired tests, by a bootstrap over firms."""
 
 import warnings
 from collections.abc import Iterator
@@ -12,7 +7,8 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from forewarn.evaluation.metrics import Forecasts, measure
+from forewarn.evaluation.lines import as_forecasts, by_horizon, first_warnings, shared_by_all
+from forewarn.evaluation.metrics import measure
 from forewarn.learners.arrays import Floats
 
 DRAWS = 400
@@ -55,8 +51,8 @@ def summarise(
 
 
 def _cells(lines: pl.DataFrame) -> Iterator[tuple[int, str, dict[str, pl.DataFrame]]]:
-    for (horizon,), table in sorted(lines.partition_by("horizon", as_dict=True).items()):
-        shared = table.filter(pl.len().over("position") == table["method"].n_unique())
+    for horizon, table in by_horizon(lines):
+        shared = shared_by_all(table)
         for group, belongs in GROUPS.items():
             by_method = shared.filter(belongs).partition_by("method")
             if by_method:
@@ -64,23 +60,10 @@ def _cells(lines: pl.DataFrame) -> Iterator[tuple[int, str, dict[str, pl.DataFra
 
 
 def _drawn(table: pl.DataFrame, counts: np.ndarray, cost_ratio: float) -> dict[str, Floats]:
-    forecasts = Forecasts(*(table[x].to_numpy() for x in ("pd", "alert", "outcome", "cohort")))
-    cluster, step = table["cluster"].to_numpy(), max(1, _CELLS_AT_ONCE // len(table))
-    parts = [
-        measure(forecasts, counts[cluster, start : start + step].astype(np.float64).T, cost_ratio)
-        for start in range(0, counts.shape[1], step)
-    ]
-    drawn = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    drawn = measure(as_forecasts(table), counts.T, cost_ratio, table["cluster"].to_numpy())
     if table["years_to_event"].is_not_null().any():
         drawn["years_of_warning"] = _years_of_warning(table, counts)
     return drawn
-
-
-def first_warnings(table: pl.DataFrame) -> pl.DataFrame:
-    """For each event within the horizon, how many `years` ahead its first alert came, or 0."""
-    ahead = pl.col("years_to_event")
-    events = table.filter(pl.col("outcome") == 1).group_by("cluster", "event_year")
-    return events.agg(years=(ahead * pl.col("alert")).max()).sort("cluster", "event_year")
 
 
 def _years_of_warning(table: pl.DataFrame, counts: np.ndarray) -> Floats:

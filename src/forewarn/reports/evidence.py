@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from forewarn.evaluation.lines import by_horizon, shared_by_all
 from forewarn.reports import figures
 from forewarn.reports.charts import performance
 from forewarn.reports.charts.theme import svg
@@ -84,10 +85,9 @@ class Evidence:
 def evidence_of(backtest: "Backtest", method: str) -> list[Evidence]:
     """For each horizon at which `method` was tested on rows with and without an event."""
     found = []
-    labelled = backtest.lines.drop_nulls("outcome")
-    for (horizon,), lines in sorted(labelled.partition_by("horizon", as_dict=True).items()):
-        tested = lines["method"].unique(maintain_order=True).to_list()
-        lines = lines.filter(pl.len().over("position") == len(tested))
+    for horizon, labelled in by_horizon(backtest.lines.drop_nulls("outcome")):
+        tested = labelled["method"].unique(maintain_order=True).to_list()
+        lines = shared_by_all(labelled)
         if method not in tested or lines["outcome"].n_unique() < 2:
             continue
         metrics = backtest.metrics.filter(horizon=horizon)

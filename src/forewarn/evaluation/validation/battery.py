@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from forewarn.errors import InputError
+from forewarn.evaluation.lines import by_horizon
 from forewarn.evaluation.validation.calibration import RATES, apart, by_grade, calibration, rates
 from forewarn.evaluation.validation.discrimination import FEWEST_EVENTS, discrimination
 from forewarn.evaluation.validation.lights import Limits, Result
@@ -92,7 +93,7 @@ def _lines(cell: Cell, table: pl.DataFrame, results: Iterable[Result]) -> list[t
 
 
 def _cells(lines: pl.DataFrame, splits: Sequence[str]) -> Iterator[tuple[Cell, pl.DataFrame]]:
-    for (horizon,), table in sorted(lines.partition_by("horizon", as_dict=True).items()):
+    for horizon, table in by_horizon(lines):
         table = table.with_columns(all=pl.lit("all"))
         for by in (x for x in splits if x in table.columns):
             parts = table.drop_nulls(by).partition_by(by, as_dict=True)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.evaluation.backtest import with_outcomes
+from forewarn.evaluation.lines import with_outcomes
 from forewarn.forecasting.model import Model
 from forewarn.forecasting.predictions import predictions
 from forewarn.indicators.catalogue import FORMULAS

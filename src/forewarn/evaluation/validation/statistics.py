@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import stats
-from scipy.special import ndtr, ndtri
+from scipy.special import betainc, betaincinv, ndtr, ndtri
 
 from forewarn.learners.arrays import Flags, Floats, Integers
 
@@ -35,9 +35,12 @@ def shortfall(gap: float, error: float) -> float:
 
 def jeffreys(rows: int, events: int, pd: float) -> tuple[float, float, float]:
     """The p-value that `pd` is too low, and a 95% interval of the event rate."""
-    shape = events + 0.5, rows - events + 0.5
-    low, high = stats.beta.ppf([0.025, 0.975], *shape)
-    return float(stats.beta.cdf(pd, *shape)), float(low), float(high)
+    low, high = jeffreys_interval(rows, events)
+    return float(betainc(events + 0.5, rows - events + 0.5, pd)), float(low), float(high)
+
+
+def jeffreys_interval(rows: int | Integers, events: int | Integers) -> list[Floats]:
+    return [betaincinv(events + 0.5, rows - events + 0.5, share) for share in (0.025, 0.975)]
 
 
 def binomial(rows: int, events: int, pd: float, correlation: float = 0.0) -> float:
