@@ -90,7 +90,7 @@ def test_the_demos_report_says_that_it_is_simulated(market, monkeypatch):
 
 
 def test_a_bad_portfolio_fails_before_anything_is_fitted(panel, monkeypatch):
-    monkeypatch.setattr(running, "backtest", None)
+    monkeypatch.setattr(running, "backtest_and_fit", None)
     with pytest.raises(InputError, match="exposures"):
         fw.run(panel, portfolio=pl.DataFrame({"firm": ["000001"], "colour": ["red"]}))
 

@@ -1,28 +1,23 @@
 """A backtest is `fit`, then `score`, once for each origin or fold."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import numpy as np
 import polars as pl
 
 from forewarn.errors import InputError, TooLittleData
+from forewarn.evaluation.lines import with_outcomes
 from forewarn.evaluation.summary import summarise
 from forewarn.evaluation.trials import Plan, Trial
 from forewarn.forecasting.fitting import FitSettings, fit_model
 from forewarn.forecasting.horizons import FEWEST_EVENTS, supported_labels
 from forewarn.forecasting.methods import Method, resolve_method
 from forewarn.forecasting.predictions import predictions
-from forewarn.indicators.catalogue import FORMULAS
-from forewarn.indicators.formulas import Calculator
 from forewarn.indicators.selection import computable
 from forewarn.notes import Note, info, warning
-from forewarn.panel.grouping import groups
-from forewarn.panel.panel import UNKNOWN, Panel
-from forewarn.panel.timeline import NEVER
-from forewarn.tasks.parallel import run_tasks
+from forewarn.panel.panel import Panel
 
 DEFAULT_COST_RATIO = 10.0
 _CLASSIC_BASELINES = ("altman", "altman_general", "zmijewski")
@@ -43,7 +38,7 @@ _PUBLIC = (
 @dataclass(frozen=True, repr=False)
 class Backtest:
     lines: pl.DataFrame
-    """The predictions, with the further columns that `summarise` reads."""
+    """The predictions, with the further columns of `forewarn.evaluation.lines`."""
     origins: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
     cost_ratio: float = DEFAULT_COST_RATIO
@@ -81,78 +76,74 @@ def baselines_for(panel: Panel, methods: Sequence[Method], seed: int) -> list[Me
     return [resolve_method(name, seed) for name in names if name not in asked]
 
 
-def run_backtest(
-    panel: Panel,
-    methods: Sequence[Method],
-    baselines: Sequence[Method],
-    plan: Plan,
-    settings: FitSettings,
-    seed: int = 0,
-) -> Backtest:
-    """A baseline that some trial can't fit is left out; a method that it can't fit is an error."""
-    trials, methods, optional = plan.trials, [*methods, *baselines], [x.name for x in baselines]
-    settings, left_out = _supported(panel, plan, settings)
-    # The latest origins have the most to learn from, so they start first.
-    tasks = [
-        partial(_forecast, panel, method, trial, settings, method.name in optional)
-        for method in methods
-        for trial in reversed(trials)
-    ]
-    results = run_tasks(tasks, "Backtesting")
-    order = pl.col("method").cast(pl.Enum([method.name for method in methods]))
-    tables = [table for table, _ in results if table is not None]
-    fits = Counter(table["method"].first() for table in tables)
-    lines = pl.concat(tables).remove(
-        pl.col("method").is_in([x for x in optional if fits[x] < fits[methods[0].name]])
-    )
-    lines = with_outcomes(lines.sort(order, "position", "horizon"), panel)
-    of_trials = {str(note): note for _, some in results for note in some}
-    notes = [*plan.notes, *left_out, *of_trials.values()]
-    if not (lines["outcome"] == 1).any():
-        notes.append(warning("No event fell in the years tested, so most metrics are undefined."))
-    if settings.base_rate is not None:
-        notes.append(
-            warning(
+Forecast = tuple[pl.DataFrame | None, list[Note]]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A backtest that is yet to run: `collected(run_tasks(tasks))`, perhaps among other tasks.
+
+    A baseline that some trial can't fit is left out; a method that it can't fit is an error.
+    """
+
+    panel: Panel
+    methods: Sequence[Method]
+    baselines: Sequence[Method]
+    plan: Plan
+    settings: FitSettings
+    seed: int = 0
+
+    @property
+    def tasks(self) -> list[Callable[[], Forecast]]:
+        """The latest origins have the most to learn from, so they start first."""
+        settings, _ = self._supported
+        return [
+            partial(_forecast, self.panel, method, trial, settings, optional)
+            for optional, methods in ((False, self.methods), (True, self.baselines))
+            for method in methods
+            for trial in reversed(self.plan.trials)
+        ]
+
+    def collected(self, results: Sequence[Forecast]) -> Backtest:
+        lines = self._lines([table for table, _ in results if table is not None])
+        of_trials = {str(note): note for _, some in results for note in some}
+        notes = (*self.plan.notes, *self._supported[1], *of_trials.values(), *self._caveats(lines))
+        origins = tuple(trial.origin for trial in self.plan.trials if trial.origin is not None)
+        cost_ratio = self.settings.alerts.cost_ratio or DEFAULT_COST_RATIO
+        return Backtest(lines, origins, notes, cost_ratio, self.seed)
+
+    def _lines(self, tables: list[pl.DataFrame]) -> pl.DataFrame:
+        fits = Counter(table["method"].first() for table in tables)
+        patchy = [x.name for x in self.baselines if fits[x.name] < fits[self.methods[0].name]]
+        order = pl.col("method").cast(pl.Enum([x.name for x in (*self.methods, *self.baselines)]))
+        lines = pl.concat(tables).remove(pl.col("method").is_in(patchy))
+        return with_outcomes(lines.sort(order, "position", "horizon"), self.panel)
+
+    def _caveats(self, lines: pl.DataFrame) -> Iterator[Note]:
+        if not (lines["outcome"] == 1).any():
+            yield warning("No event fell in the years tested, so most metrics are undefined.")
+        if self.settings.base_rate is not None:
+            yield warning(
                 "The PDs and alerts are restated for --base-rate, and the outcomes are the "
                 "sample's. So trust AUC, KS, recall and specificity, and not the other metrics."
             )
-        )
-    origins = tuple(trial.origin for trial in trials if trial.origin is not None)
-    cost_ratio = settings.alerts.cost_ratio or DEFAULT_COST_RATIO
-    return Backtest(lines, origins, tuple(notes), cost_ratio, seed)
 
-
-def with_outcomes(lines: pl.DataFrame, panel: Panel) -> pl.DataFrame:
-    """Add to predictions what came of each row, and what `summarise` groups it by."""
-    rows, horizons = lines["position"].to_numpy(), lines["horizon"].to_numpy()
-    outcome = np.full(len(rows), UNKNOWN, dtype=np.int8)
-    for horizon in np.unique(horizons):
-        outcome = np.where(horizons == horizon, panel.labels(int(horizon))[rows], outcome)
-    loss = Calculator(panel, FORMULAS | {"lost": "first(net_income, roa) < 0"})["lost"]
-    cohort = next((x for x in ("year", "fold") if x in lines.columns), None)
-    return lines.with_columns(
-        outcome=pl.Series(outcome).replace(UNKNOWN, None),
-        cluster=groups(panel)[rows],
-        cohort=pl.col(cohort) if cohort else pl.lit(0),
-        loss=pl.Series(loss[rows], nan_to_null=True).cast(pl.Boolean),
-        years_to_event=pl.Series(panel.timeline.years_to_event[rows]).replace(NEVER, None),
-        event_year=pl.Series(panel.timeline.event_year[rows]).replace(NEVER, None),
-    )
-
-
-def _supported(panel: Panel, plan: Plan, settings: FitSettings) -> tuple[FitSettings, list[Note]]:
-    """The settings without the horizons that all the data together can't support, and why."""
-    if plan.trials[0].fold is not None:
-        panel = panel if panel.is_cross_section else panel.as_of(panel.latest_year)
-        # It is the whole sample that must have enough events: a fold's fit has to spare some.
-        settings = replace(settings, fewest_events=FEWEST_EVENTS // 2)
-    labels, notes = supported_labels(panel, settings.horizons)
-    return settings if panel.is_cross_section else replace(settings, horizons=list(labels)), notes
+    @cached_property
+    def _supported(self) -> tuple[FitSettings, list[Note]]:
+        """The settings without the horizons that all the data together can't support, and why."""
+        panel, settings = self.panel, self.settings
+        if self.plan.trials[0].fold is not None:
+            panel = panel if panel.is_cross_section else panel.as_of(panel.latest_year)
+            # It is the whole sample that must have enough events: a fold's fit has to spare some.
+            settings = replace(settings, fewest_events=FEWEST_EVENTS // 2)
+        labels, notes = supported_labels(panel, settings.horizons)
+        supported = settings if panel.is_cross_section else replace(settings, horizons=list(labels))
+        return supported, notes
 
 
 def _forecast(
     panel: Panel, method: Method, trial: Trial, settings: FitSettings, optional: bool
-) -> tuple[pl.DataFrame | None, list[Note]]:
+) -> Forecast:
     try:
         model = fit_model(trial.training_panel(panel), method, settings, trial.origin)
     except InputError as error:

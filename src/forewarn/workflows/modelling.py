@@ -1,19 +1,20 @@
 """Fitting and backtesting, with the options that users give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from forewarn.errors import InputError
-from forewarn.evaluation.backtest import Backtest, baselines_for, run_backtest
+from forewarn.evaluation.backtest import Backtest, Schedule, baselines_for
 from forewarn.evaluation.trials import plan_trials
 from forewarn.forecasting.alerts import AlertPolicy
 from forewarn.forecasting.fitting import FitSettings, fit_model
 from forewarn.forecasting.methods import resolve_methods
 from forewarn.forecasting.model import Model
 from forewarn.panel.panel import Panel
-from forewarn.tasks.parallel import workers
+from forewarn.tasks.parallel import run_tasks, workers
 
 
 def fit(
@@ -51,12 +52,42 @@ def backtest(
     **settings: Any,
 ) -> Backtest:
     """Refit at each origin (or without each fold) and forecast the rest, beside dumb baselines."""
+    schedule = _scheduled(panel, methods, origins, folds, baselines, seed, **settings)
+    with workers(jobs, scheduler):
+        return schedule.collected(run_tasks(schedule.tasks, "Backtesting"))
+
+
+def backtest_and_fit(
+    panel: Panel,
+    methods: Any,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> tuple[Backtest, Model]:
+    """`backtest`, and `fit` of the first method, in one batch so that no core waits in between."""
+    schedule = _scheduled(panel, methods, **options)
+    final = partial(fit_model, panel, schedule.methods[0], schedule.settings)
+    tasks: list[Callable[[], Any]] = [final, *schedule.tasks]
+    with workers(jobs, scheduler):
+        model, *results = run_tasks(tasks, "Backtesting and fitting")
+    return schedule.collected(results), model
+
+
+def _scheduled(
+    panel: Panel,
+    methods: Any,
+    origins: Sequence[int] | None = None,
+    folds: int | None = None,
+    baselines: bool = True,
+    seed: int = 0,
+    **settings: Any,
+) -> Schedule:
     chosen, fitting = resolve_methods(methods, seed), fit_settings(**settings)
     origins = None if origins is None else np.atleast_1d(origins).tolist()
-    trials = plan_trials(panel, fitting.horizons, origins, folds, seed)
+    plan = plan_trials(panel, fitting.horizons, origins, folds, seed)
     extra = baselines_for(panel, chosen, seed) if baselines else []
-    with workers(jobs, scheduler):
-        return run_backtest(panel, chosen, extra, trials, fitting, seed)
+    return Schedule(panel, chosen, extra, plan, fitting, seed)
 
 
 def fit_settings(

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from forewarn.errors import InputError
-from forewarn.forecasting.methods import resolve_methods
 from forewarn.forecasting.screening_list import screening_list
 from forewarn.notes import warning
 from forewarn.panel.panel import Panel
 from forewarn.panel.simulation import simulate_market
 from forewarn.reading.sources import Source
 from forewarn.workflows.inspection import inspect
-from forewarn.workflows.modelling import backtest, fit
+from forewarn.workflows.modelling import backtest_and_fit
 from forewarn.workflows.panels import read
 from forewarn.workflows.results import Run
 from forewarn.workflows.reviewing import read_holdings, read_previous, review
@@ -48,9 +47,9 @@ def run(
         read_holdings(portfolio, panel, encoding)
     if previous is not None:
         read_previous(previous, panel)
-    chosen = resolve_methods(methods, seed)
-    tested = backtest(panel, chosen, origins=origins, folds=folds, seed=seed, **settings)
-    model = fit(panel, chosen[0], seed=seed, **settings)
+    tested, model = backtest_and_fit(
+        panel, methods, origins=origins, folds=folds, seed=seed, **settings
+    )
     reviewed = review(
         model,
         panel,
