@@ -1,6 +1,10 @@
 import polars as pl
 import pytest
 
+from forewarn.cli.main import COMMANDS
+from forewarn.cli.overwriting import refuse_to_overwrite
+from forewarn.errors import InputError
+
 
 @pytest.fixture(scope="module")
 def files(market, logit_model, tmp_path_factory):
@@ -120,6 +124,10 @@ def test_bad_input_exits_2_with_its_cause_and_writes_nothing(command, tmp_path, 
         (f"{FIT} -o events.csv", "one of the inputs"),
         ("fit . --events events.csv -o statements.csv", "one of the inputs"),
         ("backtest statements.csv --events metrics.csv -o .", "one of the inputs"),
+        ("explain model.forewarn statements.csv -o statements.csv", "one of the inputs"),
+        ("score model.forewarn . -o statements.csv", "one of the inputs"),
+        ("validate model.forewarn statements.csv --events groups.csv -o .", "one of the inputs"),
+        ("score model.forewarn absent.csv -o events.csv/list.csv", "not a folder"),
         ("fit absent.csv -o .", "not a file"),
         ("fit absent.csv -o events.csv/model", "not a folder"),
         ("backtest absent.csv -o events.csv", "not a folder"),
@@ -132,3 +140,20 @@ def test_a_wrong_output_is_refused_before_any_work(command, files, line, cause):
     assert code == 2
     assert cause in error
     assert before == {file: file.read_bytes() for file in files.iterdir()}
+
+
+def test_an_input_is_known_under_another_name_and_a_report_beside_it_is_not_one(tmp_path):
+    table, page = tmp_path / "a.csv", tmp_path / "report.html"
+    table.touch()
+    page.touch()
+    (tmp_path / "b.csv").hardlink_to(table)
+    refuse_to_overwrite([page, tmp_path / "new.csv"], tmp_path)
+    with pytest.raises(InputError, match="one of the inputs"):
+        refuse_to_overwrite([tmp_path / "b.csv"], table)
+
+
+def test_help_lists_every_command_and_each_commands_options(command):
+    listed = command("--help")[1]
+    assert all(f"\n  {one.__name__} " in listed for one in COMMANDS)
+    assert "Fit a model and save it." in listed
+    assert "--first-event-only" in command("fit", "--help")[1]

@@ -7,6 +7,7 @@ import typer
 
 import forewarn
 from forewarn.cli.options import AllowMismatch, Data, Language, ModelFile, Reading, pairs
+from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,13 +38,14 @@ def explain(
     lang: Language = "en",
 ) -> None:
     """Say why a firm has its PD, and what would change it."""
-    from forewarn.cli.terminal import say, show_notes
+    from forewarn.cli.terminal import say_written, show_notes
     from forewarn.forecasting.explanations.explanation import explain as explained
     from forewarn.forecasting.mismatch import check_match
     from forewarn.forecasting.what_if import what_if
 
     if changes and year is not None:
         raise InputError("--set changes the latest statement, so it can't go with --year.")
+    refuse_to_overwrite([output] if output else [], *data, *reading.values())
     fitted, panel = forewarn.load(model), forewarn.read(*data, **reading)
     show_notes(check_match(fitted, panel, allow_mismatch), lang)
     changed = None
@@ -71,7 +73,7 @@ def explain(
         from forewarn.reports.explanation import write_explanation
 
         write_explanation(explanation, output, lang, changed)
-    say(f"Written to {output}")
+    say_written(output, lang)
 
 
 def _show_explanation(explanation: "Explanation", lang: str) -> None:
@@ -102,7 +104,7 @@ def _show_explanation(explanation: "Explanation", lang: str) -> None:
 def _show_what_if(changed: "WhatIf", lang: str) -> None:
     import polars as pl
 
-    from forewarn.cli.terminal import show_notes, show_table
+    from forewarn.cli.terminal import as_text, show_notes, show_table
 
     firms, alone = changed.firms, len(changed.firms) == 1
     typical = "" if alone else " (medians)"
@@ -112,14 +114,10 @@ def _show_what_if(changed: "WhatIf", lang: str) -> None:
     compared = [name for name in firms.columns if f"{name}_after" in firms.columns]
     if alone:
         sides = {"before": compared, "after": [f"{name}_after" for name in compared]}
-        cells = {side: list(map(_text, firms.select(x).row(0))) for side, x in sides.items()}
+        cells = {side: list(map(as_text, firms.select(x).row(0))) for side, x in sides.items()}
         show_table(pl.DataFrame({"result": compared, **cells}), "The forecast")
         return
     show_table(changed.grades, "Firms in each grade")
     columns = [f"{name}{when}" for name in (compared[1], "grade") for when in ("", "_after")]
     riskiest = firms.select("^(row|firm|name)$", *columns, "status_after").head(_SHOWN)
     show_table(riskiest, "The riskiest afterwards")
-
-
-def _text(value: object) -> str:
-    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,7 +1,10 @@
 """The `forewarn` command. Commands import their work when they run, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -33,17 +36,7 @@ COMMANDS = (
     serving.serve,
 )
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in COMMANDS:
-    app.command()(with_groups(command))
 
-
-@app.callback(invoke_without_command=True)
 def forewarn(version: Annotated[bool, typer.Option("--version")] = False) -> None:
     """Forecast which companies will be marked ST, go bankrupt or default, and say why."""
     if version:
@@ -52,12 +45,36 @@ def forewarn(version: Annotated[bool, typer.Option("--version")] = False) -> Non
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        _collect_rarely()
     # A console that can't show a firm's name must not end the job.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="forewarn")
+        _app_for(arguments or sys.argv[1:])(arguments, prog_name="forewarn")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """Typer builds every option of every command on each start, so it gets only those in use."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(invoke_without_command=True)(forewarn)
+    for command in COMMANDS:
+        name = command.__name__
+        body: Callable[..., None] = with_groups(command) if name in arguments else lambda: None
+        app.command(name, help=command.__doc__)(body)
+    return app
+
+
+def _collect_rarely() -> None:
+    """Libraries and reports make millions of lasting objects, which each collection would visit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

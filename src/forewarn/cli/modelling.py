@@ -31,21 +31,19 @@ def backtest(
     lang: Language = "en",
 ) -> None:
     """Test methods on years that they haven't seen, beside dumb baselines."""
-    from forewarn.cli.terminal import say, show_metrics, show_notes, showing_progress
-    from forewarn.reports.tables import write_backtest
-    from forewarn.reports.translation import Translator
+    from forewarn.cli.terminal import say_written, show_metrics, show_notes, showing_progress
+    from forewarn.reports.tables import BACKTEST_TABLES, paths_of, write_tables
 
-    outputs = [folder / f"{name}.csv" for name in ("predictions", "metrics", "comparisons")]
-    refuse_to_overwrite(outputs, *data, *reading.values())
+    refuse_to_overwrite(paths_of(BACKTEST_TABLES, folder), *data, *reading.values())
     panel = forewarn.read(*data, **reading)
     show_notes(forewarn.inspect(panel).notes, lang)
     with showing_progress(lang):
         tested = forewarn.backtest(panel, methods, **forecasting, **testing, **running)
     with staged_folder(folder) as stage:
-        write_backtest(tested, stage)
+        write_tables(tested, BACKTEST_TABLES, stage)
     show_notes(tested.notes, lang)
     show_metrics(tested.metrics, lang)
-    say(Translator(lang)("Written to {path}", path=folder))
+    say_written(folder, lang)
 
 
 def fit(
@@ -61,14 +59,10 @@ def fit(
     lang: Language = "en",
 ) -> None:
     """Fit a model and save it."""
-    from forewarn.cli.terminal import say, show_notes, show_table, showing_progress
+    from forewarn.cli.terminal import say_written, show_notes, show_table, showing_progress
     from forewarn.forecasting.points import is_scorecard
-    from forewarn.reports.translation import Translator
 
-    check_file(output)
-    in_folders = (file for path in data if path.is_dir() for file in path.rglob("*.*"))
-    tables = (file for file in in_folders if file.suffix != ".forewarn")
-    refuse_to_overwrite([output], *data, *tables, *reading.values())
+    refuse_to_overwrite([check_file(output)], *data, *reading.values())
     panel = forewarn.read(*data, **reading)
     show_notes(forewarn.inspect(panel).notes, lang)
     with showing_progress(lang):
@@ -77,4 +71,4 @@ def fit(
     if is_scorecard(model):
         show_table(model.points())
     show_notes(model.notes, lang)
-    say(Translator(lang)("Written to {path}", path=output))
+    say_written(output, lang)

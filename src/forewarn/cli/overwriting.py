@@ -6,10 +6,20 @@ from typing import Any
 
 from forewarn.errors import InputError
 
+_NEVER_READ = (".forewarn", ".html", ".svg", ".png", ".pdf")
+
 
 def refuse_to_overwrite(outputs: Iterable[Path], *given: Any) -> None:
-    """Any path among `given` is a file that the user brought."""
-    inputs = {path.resolve() for path in given if isinstance(path, Path)}
+    """Any path among `given` is a file, or a folder of files, that the user brought."""
+    paths = [path.expanduser() for path in given if isinstance(path, Path)]
     for output in outputs:
-        if output.resolve() in inputs:
+        if any(_is_read_from(output, path) for path in paths):
             raise InputError(f"{output} is one of the inputs, and would be lost. Change -o.")
+
+
+def _is_read_from(file: Path, given: Path) -> bool:
+    """By identity, since on Windows and macOS a name in another case is the same file."""
+    if not (file.exists() and given.exists()):
+        return file.resolve() == given.resolve()
+    folders = () if file.suffix.lower() in _NEVER_READ else file.resolve().parents
+    return any(map(given.samefile, (file, *folders)))

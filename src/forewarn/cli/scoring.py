@@ -8,6 +8,7 @@ import typer
 import forewarn
 from forewarn.cli.options import AllowMismatch, Data, Language, ModelFile, Reading, Reviewing
 from forewarn.cli.overwriting import refuse_to_overwrite
+from forewarn.tasks.atomic import check_file
 
 
 def score(
@@ -25,7 +26,7 @@ def score(
     from forewarn.workflows.scoring import score as scored
 
     check_format(output)
-    refuse_to_overwrite([output], *data, *reading.values(), reviewing.get("portfolio"))
+    refuse_to_overwrite([check_file(output)], *data, *reading.values(), reviewing.get("portfolio"))
     fitted, panel = forewarn.load(model), forewarn.read(*data, **reading)
     result = scored(
         fitted, panel, allow_mismatch=allow_mismatch, encoding=reading.get("encoding"), **reviewing

@@ -28,6 +28,11 @@ def say(text: str, style: str = "") -> None:
     Console(soft_wrap=True).print(Text(_CONTROL.sub(" ", text), style))
 
 
+def say_written(path: Path, lang: str = "en") -> None:
+    _ = Translator(lang)
+    say(_("Written to {path}", path=path))
+
+
 def show_notes(notes: Iterable[Note], lang: str = "en") -> None:
     _ = Translator(lang)
     for note in notes:
@@ -45,6 +50,11 @@ def show_table(frame: pl.DataFrame, title: str = "") -> None:
     Console().print(table)
 
 
+def show_by_horizon(frame: pl.DataFrame, title: str) -> None:
+    """A cross-section has no horizons to show."""
+    show_table(frame if frame["horizon"].max() else frame.drop("horizon"), title)
+
+
 def show_metrics(metrics: pl.DataFrame, lang: str = "en") -> None:
     def rounded(column: str) -> pl.Expr:
         return pl.col(column).map_elements("{:.3f}".format, pl.String)
@@ -57,9 +67,7 @@ def show_metrics(metrics: pl.DataFrame, lang: str = "en") -> None:
         "metric", index=["horizon", "method"], values="figure"
     )
     if len(wide):
-        show_table(
-            wide if wide["horizon"].max() else wide.drop("horizon"), _("Backtest (95% intervals)")
-        )
+        show_by_horizon(wide, _("Backtest (95% intervals)"))
 
 
 def show_watchlist(watchlist: pl.DataFrame, lang: str = "en") -> None:
@@ -107,6 +115,9 @@ def showing_progress(lang: str = "en") -> Iterator[None]:
             yield
 
 
+def as_text(value: object) -> str:
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
 def _cell(value: object) -> Text:
-    text = "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
-    return Text(_CONTROL.sub(" ", text))
+    return Text(_CONTROL.sub(" ", as_text(value)))

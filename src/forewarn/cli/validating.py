@@ -6,6 +6,7 @@ import typer
 
 import forewarn
 from forewarn.cli.options import AllowMismatch, Data, Folder, Language, ModelFile, Reading, pairs
+from forewarn.cli.overwriting import refuse_to_overwrite
 
 
 def validate(
@@ -27,9 +28,11 @@ def validate(
     lang: Language = "en",
 ) -> None:
     """Test a frozen model against later outcomes."""
-    from forewarn.cli.terminal import say, show_notes, show_table
-    from forewarn.reports.validation import write_validation
+    from forewarn.cli.terminal import say, say_written, show_by_horizon, show_notes
+    from forewarn.reports.tables import paths_of
+    from forewarn.reports.validation import VALIDATION_TABLES, write_validation
 
+    refuse_to_overwrite(paths_of(VALIDATION_TABLES, folder), *data, *reading.values())
     options: dict[str, Any] = {} if correlation is None else {"correlation": correlation}
     validation = forewarn.validate(
         forewarn.load(model),
@@ -41,8 +44,8 @@ def validate(
     )
     write_validation(validation, folder, lang)
     shown = validation.headline.select("horizon", "test", "events", "value", "p_value", "light")
-    show_table(shown if shown["horizon"].max() else shown.drop("horizon"), "All firms together")
+    show_by_horizon(shown, "All firms together")
     show_notes(validation.notes, lang)
     if validation.light:
         say(f"Overall: {validation.light}", "bold")
-    say(f"Written to {folder}")
+    say_written(folder, lang)

@@ -1,13 +1,13 @@
 """Tables as CSV files that open safely in a spreadsheet."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 import polars.selectors as cs
 
-if TYPE_CHECKING:
-    from forewarn.evaluation.backtest import Backtest
+BACKTEST_TABLES = ("predictions", "metrics", "comparisons")
+_STARTS_A_FORMULA = r"([=+\-@\t\r])"
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> None:
@@ -15,11 +15,22 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
     text = table.select(cs.string())
     # Excel reads a file without a byte-order mark in the system's code page.
     foreign = any(column.str.contains(r"[^\x00-\x7f]").any() for column in text)
-    safe = table.with_columns(cs.string().str.replace(r"^([=+\-@\t\r])", "'$1"))
+    safe = table.with_columns(cs.string().str.replace(f"^{_STARTS_A_FORMULA}", "'$1"))
     safe.write_csv(path, include_bom=foreign or not "".join(table.columns).isascii())
 
 
-def write_backtest(backtest: "Backtest", folder: Path) -> None:
-    write_csv(backtest.predictions, folder / "predictions.csv")
-    write_csv(backtest.metrics, folder / "metrics.csv")
-    write_csv(backtest.comparisons, folder / "comparisons.csv")
+def read_as_text(path: Path) -> pl.DataFrame:
+    """What `write_csv` wrote, without its apostrophes."""
+    table = pl.read_csv(path, infer_schema=False, glob=False)
+    return table.with_columns(pl.all().str.replace(f"^'{_STARTS_A_FORMULA}", "$1"))
+
+
+def write_tables(result: object, names: Iterable[str], folder: Path) -> None:
+    """Each of these attributes of `result`, under its own name."""
+    for name in names:
+        write_csv(getattr(result, name), folder / f"{name}.csv")
+
+
+def paths_of(names: Iterable[str], folder: Path) -> list[Path]:
+    """Where `write_tables` would write."""
+    return [folder / f"{name}.csv" for name in names]

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from forewarn.evaluation.lines import by_horizon
 from forewarn.evaluation.validation.validation import TESTS
 from forewarn.reports.charts import performance, stability
 from forewarn.reports.charts.theme import svg
 from forewarn.reports.pages import write_page
-from forewarn.reports.tables import write_csv
+from forewarn.reports.tables import write_tables
 from forewarn.reports.translation import Translator
 from forewarn.tasks.atomic import staged_folder
 
 if TYPE_CHECKING:
     from forewarn.evaluation.validation.validation import Validation
 
-_TABLES = ("tests", "groups", "grades", "grade_shares", "drift", "migration")
+VALIDATION_TABLES = ("tests", "groups", "grades", "grade_shares", "drift", "migration")
 _MOST_DRIFTERS = 15
 
 
@@ -26,8 +27,7 @@ def write_validation(validation: "Validation", folder: str | Path, lang: str = "
     _ = Translator(lang)
     tests = validation.tests.iter_rows(named=True)
     with staged_folder(folder) as stage:
-        for name in _TABLES:
-            write_csv(getattr(validation, name), stage / f"{name}.csv")
+        write_tables(validation, VALIDATION_TABLES, stage)
         card = json.dumps(validation.card, ensure_ascii=False, indent=1)
         (stage / "card.json").write_text(card, encoding="utf-8")
         write_page(
@@ -38,15 +38,11 @@ def write_validation(validation: "Validation", folder: str | Path, lang: str = "
             validation=validation,
             names={test: _(name) for test, name in TESTS.items()},
             results={(x["horizon"], x["by"], x["group"], x["test"]): x for x in tests},
-            charts={x["horizon"][0]: _charts(x, _) for x in _by_horizon(validation.lines)},
+            charts={horizon: _charts(lines, _) for horizon, lines in by_horizon(validation.lines)},
             grade_chart=svg(stability.grade_shares(validation.grade_shares, _)),
             drifters=_worst_drift(validation.drift),
             migration=_migration(validation.migration),
         )
-
-
-def _by_horizon(lines: pl.DataFrame) -> list[pl.DataFrame]:
-    return lines.sort("horizon", maintain_order=True).partition_by("horizon")
 
 
 def _charts(lines: pl.DataFrame, _: Translator) -> dict[str, str]:

@@ -7,14 +7,16 @@ from pathlib import Path
 from forewarn.errors import InputError
 from forewarn.forecasting.points import is_scorecard
 from forewarn.reports.contents import Contents
-from forewarn.reports.tables import write_backtest, write_csv
-from forewarn.tasks.atomic import staged_file, staged_folder
+from forewarn.reports.tables import BACKTEST_TABLES, write_csv, write_tables
+from forewarn.tasks.atomic import check_replaceable, staged_file, staged_folder
 from forewarn.tasks.progress import tracking
 
 FORMATS = (".csv", ".xlsx", ".parquet", ".html")
+_OF_EVERY_RUN = ("watchlist.csv", "report.html", "watchlist.xlsx")
 OUTPUTS = (
-    *("watchlist.csv", "watchlist.xlsx", "report.html"),
-    *("predictions.csv", "metrics.csv", "comparisons.csv", "model.forewarn", "scorecard.csv"),
+    *_OF_EVERY_RUN,
+    *(f"{name}.csv" for name in BACKTEST_TABLES),
+    *("model.forewarn", "scorecard.csv"),
 )
 EARLIER = "earlier-run"
 
@@ -36,27 +38,27 @@ class Run(Contents):
     def save(self, folder: str | Path, lang: str = "en") -> None:
         """Every file. Those of an earlier run that this one has no match for are moved aside."""
         folder = Path(folder)
-        with staged_folder(folder) as stage, tracking("Writing the report", 3) as advance:
-            for name in OUTPUTS[:3]:
-                self._write(stage / name, lang)
-                advance()
-            if self.backtest:
-                write_backtest(self.backtest, stage)
-            if self.model:
-                self.model.save(stage / "model.forewarn")
-                if is_scorecard(self.model):
-                    write_csv(self.model.points(), stage / "scorecard.csv")
+        with staged_folder(folder) as stage:
+            self._write_all(stage, lang)
             left = [x for x in OUTPUTS if (folder / x).is_file() and not (stage / x).exists()]
             for name in left:
+                check_replaceable(folder / name)
                 (stage / EARLIER).mkdir(exist_ok=True)
-                # Opened for writing, so that a file that Excel has locked fails here.
-                with (
-                    (folder / name).open("r+b") as old,
-                    (stage / EARLIER / name).open("wb") as kept,
-                ):
-                    shutil.copyfileobj(old, kept)
+                shutil.copyfile(folder / name, stage / EARLIER / name)
         for name in left:
             (folder / name).unlink()
+
+    def _write_all(self, folder: Path, lang: str) -> None:
+        with tracking("Writing the report", len(_OF_EVERY_RUN)) as advance:
+            for name in _OF_EVERY_RUN:
+                self._write(folder / name, lang)
+                advance()
+        if self.backtest:
+            write_tables(self.backtest, BACKTEST_TABLES, folder)
+        if self.model:
+            self.model.save(folder / "model.forewarn")
+            if is_scorecard(self.model):
+                write_csv(self.model.points(), folder / "scorecard.csv")
 
     def _write(self, path: Path, lang: str) -> None:
         match path.suffix.lower():

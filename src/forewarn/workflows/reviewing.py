@@ -17,9 +17,9 @@ from forewarn.panel.panel import Panel
 from forewarn.reading.codes import match_codes
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.sources import Source
+from forewarn.reports.tables import read_as_text
 
 _WATCHLIST_COLUMNS = {"firm", "name", "status", "grade", "alert"}
-_FORMULA_GUARD = r"^'([=+\-@\t\r])"
 
 
 def review(
@@ -73,8 +73,7 @@ def read_previous(previous: str | Path, panel: Panel) -> tuple[pl.DataFrame, Mod
     if not file.is_file():
         raise InputError(f"There is no {file}. --previous is the folder that `run` wrote.")
     try:
-        table = pl.read_csv(file, infer_schema=False, glob=False)
-        table = table.with_columns(pl.all().str.replace(_FORMULA_GUARD, "$1")).with_columns(
+        table = read_as_text(file).with_columns(
             pl.col(r"^(pd|pd_\d+y)$").cast(pl.Float64),
             pl.col("^(year|grade|alert)$").cast(pl.Int32),
         )
