@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 import threading
 import time
 import zipfile
@@ -95,5 +97,21 @@ def test_one_job_runs_at_a_time_with_progress_and_a_failure_is_told(
         state = client.get(f"/jobs/{job}?lang=zh").json()
         assert (state["step"], state["done"], state["total"]) == ("正在回测", 1, 2)
         assert client.post("/jobs/demo").status_code == 409
+        assert list(client.app.state.workspace.jobs) == [job]
         may_end.set()
         assert told in outcome(client, job)["error"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_a_server_that_is_told_to_stop_takes_its_workers_along():
+    script = (
+        "from forewarn.cli.main import main; from forewarn.tasks import parallel\n"
+        "with parallel.workers(2): parallel.run_tasks([int, int])\n"
+        "main(['serve', '--port', '0'])"
+    )
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as server:
+        server.stdout.readline()
+        server.terminate()
+        # The pipes stay open for as long as any worker lives.
+        assert b"leaked" not in server.communicate(timeout=60)[1]

@@ -1,5 +1,7 @@
 """The web application, and the server that runs it."""
 
+import multiprocessing
+import signal
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -72,9 +74,16 @@ def serve(app: FastAPI, settings: Settings, announce: Callable[[str], None]) -> 
         ) from error
     # An answer is written in two parts, and the second would wait for the first to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener:
+    # As Ctrl+C does, so that Python tidies up: by default this signal ends it on the spot.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
         announce(f"http://{settings.host_in_url}:{listener.getsockname()[1]}/")
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    finally:
+        listener.close()
+        # A job's workers would otherwise finish their tasks, and hold up the exit.
+        for worker in multiprocessing.active_children():
+            worker.terminate()
 
 
 def _bad_input(request: Request, error: Exception) -> JSONResponse:

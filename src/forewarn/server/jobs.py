@@ -35,15 +35,18 @@ class Job:
     error: str = ""
     result: Run | None = None
     pages: dict[str, str] = field(default_factory=dict)
-    folder: TemporaryDirectory[str] = field(
-        default_factory=lambda: TemporaryDirectory(prefix="forewarn-", ignore_cleanup_errors=True)
-    )
+    folder: TemporaryDirectory[str] | None = None
+    """Of its uploads."""
 
     @property
     def finished(self) -> Run:
         if self.result is None:
             raise HTTPException(409, "This job has no result yet.")
         return self.result
+
+    def delete_uploads(self) -> None:
+        if self.folder:
+            self.folder.cleanup()
 
     def page(self, lang: str) -> str:
         if lang not in self.pages:
@@ -55,17 +58,17 @@ class Workspace:
     def __init__(self, settings: Settings, model: Model | None, result: Run | None) -> None:
         self.settings, self.model = settings, model
         self.jobs = {SERVED: Job(state="done", result=result)} if result else {}
-        self._adding, self._running = threading.Lock(), threading.Lock()
+        self._lock, self._latest = threading.Lock(), Job()
 
     def add(self, job: Job) -> str:
         """Only the latest few are kept, since each holds its statements in memory."""
         name = secrets.token_hex(12)
-        with self._adding:
+        with self._lock:
             idle = [x for x, old in self.jobs.items() if x != SERVED and old.state != "running"]
             # Uploads that were never run go before results do.
             idle.sort(key=lambda x: self.jobs[x].state == "done")
             for old in idle[: 1 - _MOST_JOBS]:
-                self.jobs.pop(old).folder.cleanup()
+                self.jobs.pop(old).delete_uploads()
             self.jobs[name] = job
         return name
 
@@ -75,15 +78,16 @@ class Workspace:
         return self.jobs[name]
 
     def start(self, job: Job, work: Callable[[], Run], lang: str) -> None:
-        if not self._running.acquire(blocking=False):
-            raise HTTPException(409, "Another job is running. Try again when it has finished.")
-        job.state, job.progress = "running", (phrase("Starting"), 0, 0)
+        with self._lock:
+            if self._latest.state == "running":
+                raise HTTPException(409, "Another job is running. Try again when it has finished.")
+            self._latest, job.state, job.progress = job, "running", (phrase("Starting"), 0, 0)
         # A daemon, so that stopping the server doesn't wait for a long fit.
         threading.Thread(target=self._run, args=(job, work, lang), daemon=True).start()
 
     def close(self) -> None:
         for job in self.jobs.values():
-            job.folder.cleanup()
+            job.delete_uploads()
 
     def _run(self, job: Job, work: Callable[[], Run], lang: str) -> None:
         def listen(title: str, done: int, total: int) -> None:
@@ -100,7 +104,6 @@ class Workspace:
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
             job.error = phrase("The job failed unexpectedly. The server's terminal says why.")
-        self._running.release()
         job.state = "failed" if job.error else "done"
 
 

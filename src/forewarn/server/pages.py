@@ -56,9 +56,9 @@ async def upload(here: Here, request: Request, lang: Language = "en") -> dict[st
 
 @router.post("/jobs/demo")
 def start_demo(here: Here, lang: Language = "en") -> dict[str, str]:
-    name = here.add(job := Job())
-    here.start(job, forewarn.demo, lang)
-    return {"job": name}
+    here.start(job := Job(), forewarn.demo, lang)
+    # Added only once it has started, since adding pushes an older job out.
+    return {"job": here.add(job)}
 
 
 @router.post("/jobs/{name}/run")

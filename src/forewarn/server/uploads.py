@@ -4,6 +4,7 @@ import re
 import shutil
 from dataclasses import fields
 from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from starlette.datastructures import FormData, UploadFile
@@ -24,18 +25,17 @@ _OUTCOME_OPTIONS = {
 
 def job_of(form: FormData) -> Job:
     """Only what was uploaded is read: no field of the form names a path on this machine."""
-    job = Job()
+    kept = TemporaryDirectory(prefix="forewarn-", ignore_cleanup_errors=True)
     try:
-        folder, options = Path(job.folder.name), _options(form)
+        folder, options = Path(kept.name), _options(form)
         statements = _saved(form, "statements", folder)
         for field in ("events", "prices", "index", "portfolio"):
             options[field] = next(iter(_saved(form, field, folder)), None)
-        job.portfolio = options.pop("portfolio")
-        job.panel, job.encoding = read(*statements, **options), options.get("encoding")
+        portfolio = options.pop("portfolio")
+        return Job(read(*statements, **options), portfolio, options.get("encoding"), folder=kept)
     except BaseException:
-        job.folder.cleanup()
+        kept.cleanup()
         raise
-    return job
 
 
 def _saved(form: FormData, field: str, folder: Path) -> list[Path]:
