@@ -67,6 +67,14 @@ def test_padding_to_a_wider_network_changes_nothing(firms):
     np.testing.assert_allclose(flat(exact.network), flat(padded.network), atol=1e-5)
 
 
+@pytest.mark.parametrize(("patience", "epochs"), [(15, 21), (0, 300)])
+def test_an_early_stop_also_comes_when_the_rate_has_vanished(patience, epochs):
+    schedule = Schedule(0.1, epochs=300, patience=patience, plateau=5)
+    while not schedule.finished:
+        schedule.close_epoch(0, 1 - 1e-9 * len(schedule.history.rate))
+    assert len(schedule.history.rate) == epochs
+
+
 def test_the_plateau_schedule_cuts_after_five_epochs_without_gain():
     schedule = Schedule(0.1, epochs=14, plateau=5)
     for loss in [1, 0.9, *[0.89995] * 10, 0.5, 0.5]:
