@@ -30,7 +30,7 @@ def export(task, horizon, trial, columns):
     test = np.flatnonzero((panel.labels(horizon) >= 0) & trial.forecast)
     if not (folder / "test.parquet").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        inputs, _ = choose_inputs(known, known.labels(horizon), InputChoice("all"))
+        inputs, _ = choose_inputs(known, known.labels(horizon), InputChoice("wide"))
         for part, source, rows in (("train", known, train), ("test", panel, test)):
             table = source.rows[rows].select(*source.statements.items, *source.statements.own)
             if columns == "indicators":

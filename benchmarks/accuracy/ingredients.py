@@ -7,7 +7,7 @@ from tasks import DEVELOPMENT, figures, heading, interval, print_table
 
 CHINA, US, POLISH = DEVELOPMENT
 INGREDIENTS = {
-    "Two-year changes and peer ranks": ("auto:inputs=trends", [CHINA, US]),
+    "Peer ranks and further indicators": ("auto:inputs=trends", [CHINA, US]),
     "One target for all horizons": ("auto:without=shared_target", [CHINA, US]),
     "Each year's base rate as an offset": ("auto:without=year_offsets", [CHINA, US]),
     "The leaving member": ("auto:without=leaving", [US]),

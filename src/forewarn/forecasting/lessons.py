@@ -8,6 +8,7 @@ from sklearn.base import clone
 from forewarn.indicators.catalogue import CATALOGUE
 from forewarn.indicators.formulas import Calculator
 from forewarn.indicators.inputs import Input, InputSet
+from forewarn.indicators.selection import is_further
 from forewarn.learners.arrays import Floats
 from forewarn.learners.base import Learner
 from forewarn.learners.cross_fitting import Lesson
@@ -52,10 +53,14 @@ def told_of_columns(learner: Learner, inputs: InputSet) -> Learner:
         "window": inputs.window,
         "return_column": columns.index(returns) if returns in columns else -1,
         "directions": tuple(0 if x.own else CATALOGUE[x.indicator].risk for x, _ in columns),
-        "views": tuple(one.view for one, _ in columns),
+        "views": tuple(_view_of(one) for one, _ in columns),
     }
     wanted = known.keys() & learner.get_params().keys()
     return clone(learner).set_params(**{name: known[name] for name in wanted})
+
+
+def _view_of(one: Input) -> str:
+    return "further" if one.view == "level" and is_further(one) else one.view
 
 
 def _futures(inputs: InputSet, calculator: Calculator) -> Floats:

@@ -28,7 +28,7 @@ def _fixed(indicator: str) -> _Entry:
 
 _SEQUENCE = {"inputs": "levels", "window": 2}
 METHODS = {
-    "auto": _Entry("auto.ensemble:Auto", {"inputs": "all"}),
+    "auto": _Entry("auto.ensemble:Auto", {"inputs": "wide"}),
     "roa": _fixed("roa"),
     "logit": _Entry("linear:Logit"),
     "scorecard": _Entry("scorecard:Scorecard", {"inputs": "levels"}),

@@ -20,6 +20,7 @@ class Indicator:
     shown: Literal["percent", "times", "number", "flag"] = "number"
     distress_at: float | None = None
     safe_at: float | None = None
+    further: bool = False
 
     @classmethod
     def own(cls, header: str) -> "Indicator":

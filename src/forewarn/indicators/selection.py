@@ -20,8 +20,10 @@ from forewarn.panel.panel import UNKNOWN, Panel
 VIEWS: dict[str, tuple[View, ...]] = {
     "levels": ("level",),
     "trends": ("level", "change"),
+    "wide": ("level", "change", "rank"),
     "all": ("level", "change", "two-year change", "rank"),
 }
+_WITH_FURTHER = ("wide", "all")
 _LEAST_COVERAGE = 0.25
 _VANISHED_BELOW = 0.5
 _MOST_CATEGORIES = 30
@@ -77,11 +79,17 @@ def computable(panel: Panel, names: Sequence[str]) -> list[str]:
     return [name for name in names if _coverage(calculator[name]) >= _LEAST_COVERAGE]
 
 
+def is_further(one: Input) -> bool:
+    return not one.own and CATALOGUE[one.indicator].further
+
+
 def _candidates(panel: Panel, training: NDArray[np.bool_], inputs: str) -> Iterator[Input]:
     if inputs not in VIEWS:
         yield from map(Input, PAPER_INDICATORS.get(inputs, (inputs,)))
         return
-    yield from (Input(name) for name in CATALOGUE if name not in CLASSIC_SCORES)
+    for name, entry in CATALOGUE.items():
+        if name not in CLASSIC_SCORES and (inputs in _WITH_FURTHER or not entry.further):
+            yield Input(name)
     for header in sorted(panel.statements.own):
         column = panel.rows[header]
         if column.dtype != pl.String:
@@ -158,7 +166,12 @@ def _other_views(
 ) -> list[Input]:
     numeric = [one for one in levels if one.own or CATALOGUE[one.indicator].shown != "flag"]
     numeric = [one for one in numeric if one.view == "level"]
-    viewed = [Input(one.indicator, view, one.own) for view in views for one in numeric]
+    viewed = [
+        Input(one.indicator, view, one.own)
+        for view in views
+        for one in numeric
+        if view == "rank" or not is_further(one)
+    ]
     return _informative(viewed, calculator, training)
 
 

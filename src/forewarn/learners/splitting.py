@@ -36,6 +36,13 @@ class Splitter:
         times = None if self.times is None else self.times[rows]
         return replace(self, groups=self.groups[rows], times=times)
 
+    def known_at(self, fold: Fold) -> int | None:
+        """When a forward fold's forecasts start; None for any other fold."""
+        if self.times is None:
+            return None
+        start = int(self.times[fold.held_out].min())
+        return start if self.times[fold.train].max() < start else None
+
     def folds(self, y: Integers, count: int, seed: int) -> list[Fold]:
         """At most `count` forward folds, or grouped ones where history is too short for that.
 

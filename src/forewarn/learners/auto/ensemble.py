@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -43,16 +44,15 @@ class Auto(Learner):
         whole = Sample.of(lesson, everything[kept[everything]], None, self.views)
         effort = probe(whole, Effort(seed, "year_offsets" not in self.without))
         names, folds = self._members(lesson), _shared_folds(lesson, seed)
-        finals = [partial(_fit_member, name, whole, effort) for name in names]
+        finals = [partial(MEMBERS[name].fit, whole, effort) for name in names]
         checks = [partial(self._check_on, lesson, kept, fold, effort) for fold in reversed(folds)]
         results: list = run_tasks([*checks, *finals], "Fitting")
         checked, fitted = results[: len(folds)][::-1], results[len(folds) :]
-        trained = {}
-        for at, horizon in enumerate(lesson.labels):
-            members = tuple(scorers[at] for scorers in fitted)
-            scores = _held_out_scores(lesson, members, folds, [check[at] for check in checked])
-            trained[horizon] = self._blended(lesson, horizon, members, scores)
-        return trained
+        scores = _held_out_scores(lesson, fitted, folds, checked)
+        return {
+            horizon: self._blended(lesson, horizon, [x[at] for x in fitted], scores[..., at])
+            for at, horizon in enumerate(lesson.labels)
+        }
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
         views = self.views if len(self.views) == X.shape[1] else ()
@@ -66,7 +66,7 @@ class Auto(Learner):
         lesson = Lesson(X, {1: drawn}, Splitter.independent(len(X)), {1: 0})
         sample, names = Sample.of(lesson, np.arange(len(X)), None, views), self._members(lesson)
         effort = Effort(self.random_state, year_offsets=False)
-        members = tuple(_fit_member(name, sample, effort)[0] for name in names)
+        members = tuple(MEMBERS[name].fit(sample, effort)[0] for name in names)
         return Blend(members, _prior(names, y))
 
     def check_options(self) -> None:
@@ -85,24 +85,15 @@ class Auto(Learner):
             return names
         raise InputError("`without` leaves auto no member.")
 
-    def _check_on(
-        self, lesson: Lesson, kept: Flags, fold: Fold, effort: Effort
-    ) -> list[tuple[Floats, Floats]]:
-        """By horizon, the members' scores of the fold's held-out rows and of the latest rows."""
-        times = lesson.splitter.times
-        is_forward = times is not None and times[fold.train].max() < times[fold.held_out].min()
-        known_at = int(times[fold.held_out].min()) if times is not None and is_forward else None
+    def _check_on(self, lesson: Lesson, kept: Flags, fold: Fold, effort: Effort) -> list[Floats]:
+        """The scores of the fold's held-out rows, and of the latest rows."""
+        known_at = lesson.splitter.known_at(fold)
         sample = Sample.of(lesson, fold.train[kept[fold.train]], known_at, self.views)
-        fitted = [_fit_member(name, sample, effort) for name in self._members(lesson)]
-        X = lesson.X[np.concatenate([fold.held_out, lesson.latest])]
-        scored = {id(part): part(X) for part in {id(x): x for xs in fitted for x in xs}.values()}
-        by_horizon = [
-            np.column_stack([scored[id(x)] for x in xs]) for xs in zip(*fitted, strict=True)
-        ]
-        return [(x[: len(fold.held_out)], x[len(fold.held_out) :]) for x in by_horizon]
+        fitted = [MEMBERS[name].fit(sample, effort) for name in self._members(lesson)]
+        return [_scores(fitted, lesson.X[rows]) for rows in (fold.held_out, lesson.latest)]
 
     def _blended(
-        self, lesson: Lesson, horizon: int, members: tuple[Part, ...], scores: Floats
+        self, lesson: Lesson, horizon: int, members: list[Part], scores: Floats
     ) -> Trained:
         names, y = self._members(lesson), lesson.labels[horizon]
         weights = _prior(names, lesson.labels[min(lesson.labels)])
@@ -117,12 +108,8 @@ class Auto(Learner):
         return Trained(blend, scores @ weights, (note,))
 
 
-def _fit_member(name: str, sample: Sample, effort: Effort) -> list[Part]:
-    return MEMBERS[name][0](sample, effort)
-
-
 def _prior(names: list[str], y: Integers) -> Floats:
-    weights = np.array([MEMBERS[name][1] for name in names])
+    weights = np.array([MEMBERS[name].prior for name in names])
     return prior_weights(weights, np.char.endswith(names, "logit"), int((y == 1).sum()))
 
 
@@ -136,16 +123,18 @@ def _shared_folds(lesson: Lesson, seed: int) -> list[Fold]:
     return replace(lesson, splitter=Splitter(lesson.splitter.groups)).folds(shortest, seed)
 
 
+def _scores(fitted: list[list[Part]], X: Floats) -> Floats:
+    """A column for each member's scorer of each horizon."""
+    return SideBySide(tuple(chain.from_iterable(fitted)))(X)
+
+
 def _held_out_scores(
-    lesson: Lesson,
-    members: tuple[Part, ...],
-    folds: list[Fold],
-    checks: list[tuple[Floats, Floats]],
+    lesson: Lesson, fitted: list[list[Part]], folds: list[Fold], checks: list[list[Floats]]
 ) -> Floats:
-    """`(rows, members)`, on the scale of the final members."""
-    scores = np.full((len(lesson.X), len(members)), np.nan)
-    final = SideBySide(members)(lesson.X[lesson.latest])
+    """`(rows, members, horizons)`, on the scale of the final members."""
+    final = _scores(fitted, lesson.X[lesson.latest])
+    scores = np.full((len(lesson.X), final.shape[1]), np.nan)
     for fold, (held_out, latest) in zip(folds, checks, strict=True):
         columns = zip(held_out.T, latest.T, final.T, strict=True)
         scores[fold.held_out] = np.column_stack([aligned(*column) for column in columns])
-    return scores
+    return scores.reshape(len(scores), len(fitted), -1)

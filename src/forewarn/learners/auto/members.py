@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from forewarn.learners.auto.samples import Sample, yearly_log_odds
 from forewarn.learners.linear import Logit, fit_logit
 from forewarn.learners.parts.blend import Blend, Chain
 from forewarn.learners.parts.part import Part
-from forewarn.learners.parts.preparation import Rescale, Select
+from forewarn.learners.parts.preparation import Select
 from forewarn.learners.parts.trees import Trees
 from forewarn.learners.splitting import Fold
 from forewarn.learners.tree_export import LIGHTGBM_ALONE, from_lightgbm
@@ -33,6 +33,7 @@ _GREEDY = {
     "min_data_in_leaf": 20,
     "bagging_fraction": 0.9,
 }
+_GREEDY_VIEWS = ("change", "further")
 _RESTRAINTS = (
     {"feature_fraction": 0.4, "lambda_l2": 10},
     {"feature_fraction": 0.6, "lambda_l2": 1},
@@ -66,29 +67,26 @@ class Effort:
 
 def horizon_logits(sample: Sample, effort: Effort) -> list[Part]:
     """The method `logit`, on each horizon's own labels."""
-    steps = _scaled(sample, sample.trends)
-    X, known = sample.scaled[:, sample.trends], ~np.isnan(sample.learnable_labels)
-    pairs = zip(sample.learnable_labels.T, known.T, strict=True)
+    steps, X = _scaled(sample, "change")
+    pairs = zip(sample.learnable_labels.T, ~np.isnan(sample.learnable_labels.T), strict=True)
     return [Chain((*steps, fit_logit(X[rows], y[rows], Logit.C))) for y, rows in pairs]
 
 
 def shared_logit(sample: Sample, effort: Effort) -> list[Part]:
-    steps = _scaled(sample, sample.levels)
-    return _for_all(
-        sample, Chain((*steps, fit_logit(sample.scaled[:, sample.levels], sample.target, Logit.C)))
-    )
+    steps, X = _scaled(sample)
+    return _for_all(sample, Chain((*steps, fit_logit(X, sample.target, Logit.C))))
 
 
 def network(sample: Sample, effort: Effort, **settings: Any) -> list[Part]:
     """One output per horizon, and others for what next year's statements will show."""
     from forewarn.learners.nets.dense import Mlp, fit_outputs
 
-    steps, horizons = _scaled(sample, sample.trends), sample.labels.shape[1]
+    (steps, X), horizons = _scaled(sample, "change"), sample.labels.shape[1]
     targets = np.column_stack([sample.learnable_labels, sample.futures])
     is_future = np.arange(targets.shape[1]) >= horizons
     outputs = fit_outputs(
         Mlp(**_NETWORK | settings, random_state=effort.seed),
-        sample.scaled[:, sample.trends],
+        X,
         targets,
         sample.splitter,
         continuous=np.flatnonzero(is_future).tolist(),
@@ -104,15 +102,18 @@ def flexible_network(sample: Sample, effort: Effort) -> list[Part]:
 
 
 def boosting(sample: Sample, effort: Effort) -> list[Part]:
-    X, times = sample.X[:, sample.trends], sample.splitter.times
+    columns = sample.columns(*_GREEDY_VIEWS)
+    X, times = sample.X[:, columns], sample.splitter.times
     trees = _boosted(X, sample.target, times, _GREEDY | _RESTRAINTS[effort.restraint], effort)
-    return _for_all(sample, Chain((Select(sample.trends), trees)))
+    return _for_all(sample, Chain((Select(columns), trees)))
 
 
 def randomised_boosting(sample: Sample, effort: Effort) -> list[Part]:
+    """Without one-year changes: they are weak, and random splits would be wasted on them."""
     effort = replace(effort, rounds=int(np.clip(2 * effort.rounds, 400, 600)))
-    trees = _randomised(sample.scaled, sample.target, sample.splitter.times, effort)
-    return _for_all(sample, Chain((sample.rescale, trees)))
+    steps, X = _scaled(sample, "further", "rank", "two-year change")
+    trees = _randomised(X, sample.target, sample.splitter.times, effort)
+    return _for_all(sample, Chain((*steps, trees)))
 
 
 def leaving(sample: Sample, effort: Effort) -> list[Part]:
@@ -127,16 +128,22 @@ def leaving(sample: Sample, effort: Effort) -> list[Part]:
     return _for_all(sample, Chain((sample.rescale, Blend(stages, _WEIGHTS_OF_STAGES))))
 
 
-MEMBERS: dict[str, tuple[Callable[[Sample, Effort], list[Part]], float]] = {
-    "network": (network, 1.0),
-    "flexible_network": (flexible_network, 0.5),
-    "randomised": (randomised_boosting, 2.0),
-    "leaving": (leaving, 1.5),
-    "boosting": (boosting, 1.0),
-    "logit": (horizon_logits, 0.5),
-    "shared_logit": (shared_logit, 0.5),
+class Member(NamedTuple):
+    fit: Callable[[Sample, Effort], list[Part]]
+    prior: float
+    """Its weight before any evidence."""
+
+
+MEMBERS = {
+    "network": Member(network, 1.0),
+    "flexible_network": Member(flexible_network, 0.5),
+    "randomised": Member(randomised_boosting, 3.0),
+    "leaving": Member(leaving, 1.5),
+    "boosting": Member(boosting, 1.0),
+    "logit": Member(horizon_logits, 0.5),
+    "shared_logit": Member(shared_logit, 0.5),
 }
-"""Each member, slowest first, and its weight before any evidence."""
+"""The slowest come first, so that no core waits long at the end."""
 
 
 def probe(sample: Sample, effort: Effort) -> Effort:
@@ -153,7 +160,7 @@ def probe(sample: Sample, effort: Effort) -> Effort:
 def _stopped_early(sample: Sample, fold: Fold, effort: Effort) -> tuple[float, Effort]:
     import lightgbm
 
-    X, target = sample.X[:, sample.trends], sample.target
+    X, target = sample.X[:, sample.columns(*_GREEDY_VIEWS)], sample.target
     start = yearly_log_odds(target, sample.splitter.times)
     train, check = (lightgbm.Dataset(X[x], target[x], init_score=start[x]) for x in fold)
     booster = lightgbm.train(
@@ -187,11 +194,10 @@ def _boosted(
     return replace(from_lightgbm(booster), bias=float(logit(target.mean())))
 
 
-def _scaled(sample: Sample, columns: Integers) -> tuple[Part, ...]:
-    whole = sample.rescale
-    return Select(columns), Rescale(
-        whole.knots[columns], whole.levels[columns], whole.fill[columns]
-    )
+def _scaled(sample: Sample, *views: str) -> tuple[tuple[Part, ...], Floats]:
+    """The steps that give those columns on the normal scale, and the sample after them."""
+    columns = sample.columns(*views)
+    return (sample.rescale, Select(columns)), sample.scaled[:, columns]
 
 
 def _for_all(sample: Sample, scorer: Part) -> list[Part]:

@@ -25,9 +25,8 @@ class Sample:
     """`(rows, horizons)`, NaN where unknown."""
     futures: Floats
     splitter: Splitter
-    trends: Integers
-    """The columns that are levels or one-year changes."""
-    levels: Integers
+    views: tuple[str, ...]
+    """What each column is: a `level`, `category`, `change`, `rank` or `further` level."""
 
     @classmethod
     def of(
@@ -42,17 +41,12 @@ class Sample:
             labels.append(np.where(known, y[rows], np.nan))
         X = lesson.X[rows]
         futures = np.empty((len(rows), 0)) if lesson.futures is None else lesson.futures[rows]
-        view = np.array(views or ["level"] * X.shape[1])
-        levels = np.isin(view, ["level", "category"])
-        return cls(
-            X,
-            fit_scaling(X, "normal"),
-            np.column_stack(labels),
-            futures,
-            splitter,
-            np.flatnonzero(levels | (view == "change")),
-            np.flatnonzero(levels),
-        )
+        views = views or ("level",) * X.shape[1]
+        return cls(X, fit_scaling(X, "normal"), np.column_stack(labels), futures, splitter, views)
+
+    def columns(self, *views: str) -> Integers:
+        """The levels and categories, and the columns of these other views."""
+        return np.flatnonzero(np.isin(self.views, ["level", "category", *views]))
 
     @cached_property
     def scaled(self) -> Floats:
