@@ -83,7 +83,7 @@ def test_twenty_events_of_a_linear_world_leave_it_level_with_the_logit():
 
 
 def test_an_input_that_has_vanished_is_left_out_and_named(market):
-    late = pl.col("year") >= 2021
+    late = pl.col("period_end").dt.year() >= 2021
     statements = market.statements.with_columns(
         staff=pl.when(~late).then(pl.int_range(pl.len()) % 97)
     )
