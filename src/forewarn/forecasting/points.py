@@ -45,7 +45,7 @@ def _lines(model: Model, forecaster: Forecaster) -> list[tuple]:
     blank = np.full((1, len(columns)), np.nan, dtype=np.float32)
 
     def points(X: Floats) -> Floats:
-        return -_POINTS_PER_LOG_ODDS * forecaster.calibrator(forecaster.scorer(X))
+        return -_POINTS_PER_LOG_ODDS * forecaster.calibrated(X)
 
     base = points(blank)[0]
     lines: list[tuple] = [(forecaster.horizon, "base", None, None, POINTS_AT_EVEN_ODDS + base)]
