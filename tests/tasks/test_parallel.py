@@ -3,6 +3,7 @@ import socket
 import time
 from functools import partial
 
+import numpy as np
 import pytest
 
 from forewarn.errors import InputError
@@ -40,6 +41,12 @@ def test_a_worker_has_one_thread_and_keeps_nested_tasks_to_itself():
     for worker, nested, limits in results:
         assert worker != os.getpid()
         assert (nested, limits) == ({worker}, ["1", "1"])
+
+
+def test_the_temporary_folder_may_have_a_chinese_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("JOBLIB_TEMP_FOLDER", str(tmp_path / "张三"))
+    with workers(2):
+        assert run_tasks([partial(np.sum, np.ones(10**6))] * 2) == [10**6] * 2
 
 
 def test_progress_counts_every_task():

@@ -4,10 +4,12 @@ Every task runs single-threaded, here or in a worker, so results don't depend on
 """
 
 import os
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from forewarn.errors import InputError
@@ -76,7 +78,7 @@ def _as_they_finish(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int
         return
     from joblib import Parallel, delayed
 
-    pool = Parallel(place.jobs, _backend(place), "generator_unordered", batch_size=1)
+    pool = Parallel(place.jobs, _backend(place), "generator_unordered", batch_size=1, **_sharing())
     try:
         yield from pool(delayed(_run_alone)(*numbered) for numbered in enumerate(tasks))
     except BrokenExecutor as error:
@@ -93,6 +95,15 @@ def _backend(place: _Place) -> Any:
     from joblib.parallel import LokyBackend
 
     return LokyBackend(inner_max_num_threads=1, initializer=_use_one_core)
+
+
+def _sharing() -> dict[str, Any]:
+    """joblib fails on a temporary folder whose path isn't ASCII, as a Chinese user's is on Windows.
+
+    Large arrays are then copied to the workers. The folder that joblib is given is never made.
+    """
+    folder = os.environ.get("JOBLIB_TEMP_FOLDER") or tempfile.gettempdir()
+    return {} if folder.isascii() else {"max_nbytes": None, "temp_folder": Path(folder).anchor}
 
 
 def _use_one_core() -> None:
