@@ -54,3 +54,9 @@ def test_a_file_open_elsewhere_is_named_and_nothing_is_replaced(tmp_path, held):
         for name in ("a.csv", held.name, "z.csv"):
             (stage / name).write_bytes(b"new")
     assert [(x, x.read_bytes()) for x in tmp_path.iterdir()] == [(held, b"good")]
+
+
+def test_a_file_open_elsewhere_is_found_before_any_work(command, tmp_path, held):
+    code, _, errors = command("run", tmp_path / "not even read.csv", "-o", tmp_path)
+    assert code == 2
+    assert "watchlist.xlsx can't be replaced" in errors

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from forewarn.errors import InputError
+from forewarn.tasks.atomic import check_replaceable
 
 _NEVER_READ = (".forewarn", ".html", ".svg", ".png", ".pdf")
 
@@ -15,6 +16,7 @@ def refuse_to_overwrite(outputs: Iterable[Path], *given: Any) -> None:
     for output in outputs:
         if any(_is_read_from(output, path) for path in paths):
             raise InputError(f"{output} is one of the inputs, and would be lost. Change -o.")
+        check_replaceable(output)
 
 
 def _is_read_from(file: Path, given: Path) -> bool:
