@@ -160,7 +160,7 @@ def test_a_copy_of_the_label_is_kept_out_under_any_name(read):
         {"y": label, "x": range(40), "flag": 5 - label, "v": [None, 1.5, None, 2.5] * 10}
     )
     assert read(frame, label="y").own == ("x",)
-    assert read(frame, label="y", use=["flag"]).own == ("x", "flag")
+    assert read(frame, label="y", use=["Flag"]).own == ("x", "flag")
 
 
 def test_measures_with_alarming_names_are_kept(read):

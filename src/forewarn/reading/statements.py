@@ -34,7 +34,7 @@ def read_statements(sources: Sequence[Source], options: ReadOptions) -> Statemen
     rows = as_panel(tables, options, notes) if in_panel else as_cross_section(tables, notes)
     rows = blank_false_zeros(rows, notes)
     uses = [use for table in tables for use in table.uses]
-    rows, uses = _without_copies_of_label(rows, uses, options)
+    rows, uses = _without_copies_of_label(rows, uses, sheets, options)
     _tell_what_was_kept_out(uses, notes)
     items = tuple(item for item in ITEMS if item in rows.columns)
     own = tuple(c for c in rows.columns if c not in RESERVED and c != options.label)
@@ -108,16 +108,19 @@ def _check_units(tables: list[Table]) -> None:
 
 
 def _without_copies_of_label(
-    rows: pl.DataFrame, uses: list[ColumnUse], options: ReadOptions
+    rows: pl.DataFrame, uses: list[ColumnUse], sheets: list[Sheet], options: ReadOptions
 ) -> tuple[pl.DataFrame, list[ColumnUse]]:
     if options.label is None:
         return rows, uses
-    own = {u.name for u in uses if u.role == "own" and u.header not in options.use} & set(
-        rows.columns
-    )
-    copies = {name for name in own if copies_label(rows[name], rows[options.label])}
-    kept_out = {"role": "ignored", "name": "", "reason": REASONS["outcome"]}
-    return rows.drop(copies), [replace(u, **kept_out) if u.name in copies else u for u in uses]  # type: ignore[arg-type]
+    wanted = {sheet.named(typed) for sheet in sheets for typed in options.use}
+    own = {use.name for use in uses if use.role == "own" and use.header not in wanted}
+    copies = {x for x in rows.columns if x in own and copies_label(rows[x], rows[options.label])}
+    return rows.drop(copies), [
+        ColumnUse(use.source, use.header, "ignored", reason=REASONS["outcome"])
+        if use.name in copies
+        else use
+        for use in uses
+    ]
 
 
 def _tell_what_was_kept_out(uses: list[ColumnUse], notes: list[Note]) -> None:
