@@ -100,6 +100,6 @@ def _unzip(file: File, notes: list[Note], depth: int) -> Iterator[File]:
 def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
     """Windows writes names in the system's code page, and `zipfile` takes that for DOS's."""
     raw = {m: m.orig_filename.encode("cp437") for m in members if not m.flag_bits & _UTF8_NAME}
-    encoding = encoding_of(b" ".join(raw.values()) + b" ")
+    encoding = encoding_of(b" ".join(raw.values()))
     names = {member: name.decode(encoding, "replace") for member, name in raw.items()}
     return {names.get(m, m.filename).replace("\\", "/"): m for m in members}

@@ -17,6 +17,8 @@ _SAMPLE = 2**16
 
 def encoding_of(data: bytes) -> str:
     """Judged by the words that aren't ASCII, since a table's digits would outweigh them."""
+    if data.isascii():
+        return "utf-8"
     import chardet
 
     first = int((np.frombuffer(data, np.uint8) > 127).argmax())
