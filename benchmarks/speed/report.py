@@ -2,7 +2,8 @@
 
     python benchmarks/speed/report.py [FIRMS]
 
-Of 7,000 simulated firms, about 5,000 have a forecast. It needs Playwright, and chromium on PATH.
+Of 7,000 simulated firms, about 5,000 have a forecast. It needs psutil, Playwright, and chromium on
+PATH.
 """
 
 import shutil
@@ -11,6 +12,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from measuring import print_header, print_row
 from playwright.sync_api import sync_playwright
 
 import forewarn as fw
@@ -53,12 +55,13 @@ def main(firms="7000"):
     with TemporaryDirectory() as folder:
         written, path = seconds(lambda: result.save(folder)), Path(folder, "report.html")
         opened, searched = in_browser(path, result.ranked["firm"][-1])
-        print("| Firms | With a forecast | MB | All files written, s | Usable, s | A search, s |")
-        print("| --- " * 6 + "|")
-        print(f"| {len(result.watchlist):,} | {len(result.ranked):,} ", end="")
-        print(
-            f"| {path.stat().st_size / 1e6:.1f} | {written:.1f} | {opened:.2f} | {searched:.2f} |"
-        )
+        size = path.stat().st_size / 1e6
+    print_header(
+        "Firms", "With a forecast", "MB", "All files written, s", "Usable, s", "A search, s"
+    )
+    print_row(
+        f"{len(result.watchlist):,}", f"{len(result.ranked):,}", size, written, opened, searched
+    )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from forewarn.learners.arrays import Flags, Floats, Integers
 
 TOP_PERCENTS = (1, 5, 10)
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Numbers as people read them. A missing one is a dash, and a minus is a true minus sign."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
 MISSING = "–"
+_ABOVE_ZERO = re.compile("[1-9]")
 
 
 def _or_missing(shown: Callable[..., str]) -> Callable[..., str]:
@@ -14,8 +16,7 @@ def _or_missing(shown: Callable[..., str]) -> Callable[..., str]:
         if value is None or math.isnan(value):
             return MISSING
         text = shown(value, *rest, **options)
-        is_zero = not any(digit in text for digit in "123456789")
-        return text.lstrip("+-") if is_zero else text.replace("-", "−")
+        return text.replace("-", "−") if _ABOVE_ZERO.search(text) else text.lstrip("+-")
 
     return checked
 

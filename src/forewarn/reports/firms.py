@@ -1,7 +1,7 @@
 """What the browser needs to draw the watchlist and each firm's view, as compact JSON."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -84,14 +84,19 @@ def _period(columns: list[str]) -> pl.Expr:
 def _details(review: "Review", names: _Numbering, _: Translator) -> Iterator[Detail]:
     yield from _starts(review)
     yield from _history(review)
-    median_of = cache(partial(figure_of, lang=_.lang))
-    for key, name, value, median, rank, change in review.ratios.iter_rows():
-        one = labels.indicator_named(name, name in review.panel.statements.own)
-        shown = figure_of(one, value, _.lang), figure_of(one, value_before(value, change), _.lang)
-        place = None if rank is None else round(100 * rank)
-        yield key, "ratios", (names[_.name(one)], place, one.risk, *shown, median_of(one, median))
+    yield from _ratios(review, names, _)
     for key, name, value, zone in review.scores.iter_rows():
         yield key, "scores", (names[_.name(CLASSIC_SCORES[name])], figures.plain(value), zone)
+
+
+def _ratios(review: "Review", names: _Numbering, _: Translator) -> Iterator[Detail]:
+    own = review.panel.statements.own
+    named = {x: labels.indicator_named(x, x in own) for x in review.ratios["indicator"].unique()}
+    median_of = cache(lambda name, median: figure_of(named[name], median, _.lang))
+    for key, name, value, median, rank, change in review.ratios.iter_rows():
+        one, place = named[name], None if rank is None else round(100 * rank)
+        shown = figure_of(one, value, _.lang), figure_of(one, value_before(value, change), _.lang)
+        yield key, "ratios", (names[_.name(one)], place, one.risk, *shown, median_of(name, median))
 
 
 def _reasons(reasons: Reasons, names: _Numbering, _: Translator) -> Iterator[Detail]:
@@ -127,10 +132,11 @@ def _screening_details(contents: Contents, names: _Numbering, _: Translator) -> 
     """A screening list has the classic scores, and each ratio's rank in risk but not its value."""
     listed, panel = contents.watchlist, contents.panel
     calculator, latest = Calculator(panel, FORMULAS), panel.history.latest()
+    keys = panel.keys()[contents.key].gather(latest).to_list()
     for name in (x for x in RANKED if f"{x}_rank" in listed.columns):
-        one = CATALOGUE[name]
-        values = dict(
-            zip(panel.keys()[contents.key].gather(latest), calculator[name][latest], strict=True)
+        one, values = (
+            CATALOGUE[name],
+            dict(zip(keys, calculator[name][latest].tolist(), strict=True)),
         )
         for key, rank in listed[contents.key, f"{name}_rank"].drop_nulls().rows():
             shown = figure_of(one, values[key], _.lang)

@@ -1,5 +1,6 @@
 """`report.html`: the answer first, then the watchlist, each firm, the evidence and the data."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
@@ -7,7 +8,6 @@ import polars as pl
 from forewarn.forecasting.grades import UPPER_BOUNDS
 from forewarn.reports.charts.theme import svg
 from forewarn.reports.contents import Contents
-from forewarn.reports.evidence import evidence_of
 from forewarn.reports.explanation import plots_of
 from forewarn.reports.firms import browser_data
 from forewarn.reports.pages import render_page
@@ -42,13 +42,18 @@ def _forecasts(contents: Contents, _: Translator) -> dict[str, Any]:
     review, ranked = contents.review, contents.ranked
     assert review
     model, pd = review.model, review.pd_columns[0]
-    plots = plots_of(review.explanation, _) if len(ranked) >= _FEWEST_TO_PLOT else {}
-    tested = contents.backtest
+    # Scoring every past statement takes as long as all the rest, and leaves Python's lock free.
+    with ThreadPoolExecutor(1) as aside:
+        aside.submit(lambda: review.history)
+        plots = plots_of(review.explanation, _) if len(ranked) >= _FEWEST_TO_PLOT else {}
+        images = {name: svg(plot) for name, plot in plots.items()}
+        evidence = _evidence(contents, model.provenance.method)
+        contents.reasons(_.lang)
     return {
         "model": model,
         "pd": pd,
-        "evidence": evidence_of(tested, model.provenance.method) if tested else [],
-        "images": {name: svg(plot) for name, plot in plots.items()},
+        "evidence": evidence,
+        "images": images,
         "grades": [
             (grade, bound, int((ranked["grade"] == grade).sum()))
             for grade, bound in enumerate(UPPER_BOUNDS.tolist(), 1)
@@ -59,6 +64,14 @@ def _forecasts(contents: Contents, _: Translator) -> dict[str, Any]:
             for one in model.forecasters
         ],
     }
+
+
+def _evidence(contents: Contents, method: str) -> list[Any]:
+    if contents.backtest is None:
+        return []
+    from forewarn.reports.evidence import evidence_of
+
+    return evidence_of(contents.backtest, method)
 
 
 def _industries(ranked: pl.DataFrame, pd: str) -> pl.DataFrame:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from forewarn.forecasting.explanations.reasons import Reason
 
 _LOGS_OF_AMOUNTS = ("size", "revenue_size", "market_size")
+_NOT_MEANINGFUL = phrase("n.m.")
 _OVER_EQUITY = ("roe", "debt_to_equity", "long_term_debt_to_equity", "equity_turnover")
 # Where "<name> is <value>" would read badly.
 _WORDINGS = {
@@ -72,20 +73,19 @@ def reason_sentence(reason: "Reason", lang: str = "en") -> str:
     )
     wording = _WORDINGS.get(known)
     fact = _(wording, value=shown) if wording else _("{name} is {value}", name=name, value=shown)
-    if earlier not in (shown, figures.MISSING, _("n.m.")):
+    if earlier not in (shown, figures.MISSING, _(_NOT_MEANINGFUL)):
         fact = _("{fact} ({earlier} a year earlier)", fact=fact, earlier=earlier)
     return fact if reason.rank is None else _among_peers(fact, reason.rank, _)
 
 
 def figure_of(indicator: Indicator, value: float | None, lang: str = "en") -> str:
     """An indicator's value in its own unit."""
-    _ = Translator(lang)
     if value is None or math.isnan(value):
         return figures.MISSING
     if _is_unbounded(indicator, value):
-        return _("n.m.")
+        return Translator(lang)(_NOT_MEANINGFUL)
     if indicator.shown == "flag":
-        return _("Yes") if value else _("No")
+        return Translator(lang)(phrase("Yes") if value else phrase("No"))
     if indicator.shown == "percent":
         return figures.percent(value)
     if indicator.shown == "times":
