@@ -16,7 +16,8 @@ def refuse_to_overwrite(outputs: Iterable[Path], *given: Any) -> None:
     for output in outputs:
         if any(_is_read_from(output, path) for path in paths):
             raise InputError(f"{output} is one of the inputs, and would be lost. Change -o.")
-        check_replaceable(output)
+        if output.is_file():
+            check_replaceable(output)
 
 
 def _is_read_from(file: Path, given: Path) -> bool:
