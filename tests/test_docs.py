@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from forewarn.forecasting.methods import METHODS
+
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -34,6 +36,13 @@ def test_the_readmes_commands_run(command, market, tmp_path, monkeypatch):
     lines = [
         line.split("#")[0].split() for line in re.findall(r"^forewarn (.*)", text, re.MULTILINE)
     ]
-    ran = [line[0] for line in lines if line[0] != "serve" and command(*line)[0] == 0]
+    ran = []
+    for line in (line for line in lines if line[0] != "serve"):
+        with monkeypatch.context() as patch:
+            if line[0] == "demo":
+                # `run` tries the default method, on a smaller market.
+                patch.setitem(METHODS, "auto", METHODS["logit"])
+            assert command(*line)[0] == 0, line
+        ran.append(line[0])
     assert ran == ["demo", "inspect", "run", "score", "explain"]
     assert "simulated" in Path("forewarn-demo/report.html").read_text(encoding="utf-8")
