@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from forewarn.errors import TooLittleData
 from forewarn.learners.arrays import Floats, Integers
@@ -52,7 +53,9 @@ class Lesson:
 
     def fitted(self, learner: Learner, horizon: int, rows: Integers) -> Learner:
         fresh: Learner = clone(learner)
-        return fresh.fit(self.X[rows], self.labels[horizon][rows], self.splitter_of(horizon, rows))
+        y, splitter = self.labels[horizon][rows], self.splitter_of(horizon, rows)
+        more = {"latest": self.X[self.latest]} if has_fit_parameter(fresh, "latest") else {}
+        return fresh.fit(self.X[rows], y, splitter, **more)
 
 
 @dataclass(frozen=True)

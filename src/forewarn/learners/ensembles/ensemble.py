@@ -1,10 +1,11 @@
 """What the three ensembles share: fit a pool of voters, rank their combinations, keep one."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from forewarn.learners.arrays import Flags, Floats, Integers
 from forewarn.learners.base import Learner, Limits
@@ -45,6 +46,20 @@ class Ensemble(Learner):
         **dict.fromkeys(("over_ratio", "floor"), (0, 1)),
     }
 
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        splitter: Splitter | None = None,
+        latest: Floats | None = None,
+    ) -> Self:
+        """On `latest`, rows with no outcome yet, the folds' scores are put on the final scale."""
+        self._latest = latest
+        try:
+            return super().fit(X, y, splitter)
+        finally:
+            del self._latest
+
     def ranking(self) -> pl.DataFrame:
         """Each combination's measures on the validation rows at log-odds 0, best G-mean first."""
         combinations = self.combinations_.values()
@@ -80,7 +95,9 @@ class Ensemble(Learner):
 
     def _prepare(self, X: Floats) -> tuple[Part, ...]:
         # The elastic net needs filled inputs whatever the sampler.
-        return super()._prepare(X) or (fit_scaling(X, "normal"),)
+        steps = super()._prepare(X) or (fit_scaling(X, "normal"),)
+        self._latest = Chain(steps)(X[:0] if self._latest is None else self._latest)
+        return steps
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
         rows: Integers
@@ -102,4 +119,4 @@ class Ensemble(Learner):
 
     def _training(self, X: Floats, y: Integers, splitter: Splitter) -> Training:
         folds = splitter.folds(y, self.folds, self.random_state)
-        return Training(X, y, splitter, folds, self.random_state)
+        return Training(X, y, splitter, folds, self.random_state, self._latest)

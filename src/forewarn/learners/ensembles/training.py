@@ -9,6 +9,7 @@ import numpy as np
 
 from forewarn.errors import TooLittleData
 from forewarn.learners.arrays import Floats, Integers, logit, sigmoid
+from forewarn.learners.cross_fitting import aligned
 from forewarn.learners.ensembles.members import Bagged, Stacked
 from forewarn.learners.ensembles.pool import Voter
 from forewarn.learners.ensembles.ranking import Confusion
@@ -33,6 +34,7 @@ class Training:
     splitter: Splitter
     folds: Sequence[Fold]
     seed: int
+    latest: Floats
 
     @property
     def validation(self) -> Integers:
@@ -47,13 +49,14 @@ class Training:
         voters = []
         for _ in groups:
             (parts, said), *by_fold = (next(results) for _ in stages)
-            scores = np.hstack(by_fold[::-1])
+            final = SideBySide(tuple(parts))(self.latest).T
+            scores = np.hstack([list(map(aligned, *fold, final)) for fold in by_fold[::-1]])
             voters.append([Voter(*pair) for pair in zip(parts, scores, strict=True)])
             notes += [note for note in said if note not in notes]
         return voters
 
     def _fit_group(self, group: Bagged | Stacked, fold: int | None) -> Any:
-        """The members and notes; or, for a fold, only its scores as `(members, rows)`."""
+        """The members and notes; or, for a fold, their scores of its rows and of the latest."""
         if fold is None:
             notes: list[Note] = []
             return group.fit(self.X, self.y, self.splitter, notes), notes
@@ -62,7 +65,7 @@ class Training:
             parts = group.fit(self.X[train], self.y[train], self.splitter.take(train), [])
         except TooLittleData as error:
             raise TooLittleData(f"In fold {fold + 1} of {len(self.folds)}: {error}") from None
-        return SideBySide(tuple(parts))(self.X[held_out]).T
+        return [SideBySide(tuple(parts))(X).T for X in (self.X[held_out], self.latest)]
 
     def voter(self, fit: Callable[[Floats, Integers], Part]) -> Voter:
         """For a learner too cheap to be worth a task."""
