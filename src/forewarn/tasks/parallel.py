@@ -94,7 +94,7 @@ def _backend(place: _Place) -> Any:
         return Backend(client=place.client)
     from joblib.parallel import LokyBackend
 
-    return LokyBackend(inner_max_num_threads=1, initializer=_use_one_core)
+    return LokyBackend(inner_max_num_threads=1, initializer=_prepare_worker)
 
 
 def _sharing() -> dict[str, Any]:
@@ -106,7 +106,11 @@ def _sharing() -> dict[str, Any]:
     return {} if folder.isascii() else {"max_nbytes": None, "temp_folder": Path(folder).anchor}
 
 
-def _use_one_core() -> None:
+def _prepare_worker() -> None:
+    from joblib.externals.loky import process_executor
+
+    # Where psutil is installed, loky takes JAX's 300 MB for a leak, and restarts the worker.
+    process_executor._USE_PSUTIL = False
     # XLA sizes its thread pools from these when JAX starts.
     os.environ.update(NPROC="1", PJRT_NPROC="1", XLA_PYTHON_CLIENT_PREALLOCATE="false")
 
