@@ -56,10 +56,10 @@ def time_command(*arguments, repeats=1, **variables):
 @contextmanager
 def serving(*arguments):
     """The process of `forewarn serve` on a free port of this machine, and a client of it."""
-    import httpx
+    import httpx2
 
     # Made first, so that loading its certificates is not counted as the server's time.
-    client = httpx.Client(timeout=None, trust_env=False)
+    client = httpx2.Client(timeout=None, trust_env=False)
     command = [FOREWARN, "serve", *map(str, arguments), "--port", "0"]
     with Watched(command, stdout=subprocess.PIPE, encoding="utf-8") as server, client:
         try:

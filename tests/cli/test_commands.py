@@ -157,3 +157,9 @@ def test_help_lists_every_command_and_each_commands_options(command):
     assert all(f"\n  {one.__name__} " in listed for one in COMMANDS)
     assert "Fit a model and save it." in listed
     assert "--first-event-only" in command("fit", "--help")[1]
+
+
+def test_a_bad_loss_rate_is_refused_before_any_fit(panel):
+    held = pl.DataFrame({"firm": panel.rows["firm"].head(1), "exposure": 1.0})
+    with pytest.raises(fw.InputError, match="--loss-rate"):
+        fw.run(panel, "no-such-method", portfolio=held, loss_rate=45)

@@ -67,13 +67,18 @@ class Holdings:
         ]
 
 
+def checked_loss_rate(given: float | None) -> float:
+    rate = DEFAULT_LOSS_RATE if given is None else given
+    if not 0 <= rate <= 1:
+        raise InputError(f"--loss-rate is a share such as 0.45 or 45%, not {rate:g}.")
+    return rate
+
+
 def holdings_of(
     portfolio: pl.DataFrame, watchlist: pl.DataFrame, horizon: int, loss_rate: float | None = None
 ) -> Holdings:
     """`portfolio` has `firm, exposure, loss_rate`; the argument `loss_rate` fills its gaps."""
-    rate = DEFAULT_LOSS_RATE if loss_rate is None else loss_rate
-    if not 0 <= rate <= 1:
-        raise InputError(f"--loss-rate is a share such as 0.45 or 45%, not {rate:g}.")
+    rate = checked_loss_rate(loss_rate)
     if not portfolio["exposure"].sum():
         raise InputError("The portfolio's exposures add up to nothing.")
     industry = "industry" if "industry" in watchlist.columns else pl.lit(None, pl.String)

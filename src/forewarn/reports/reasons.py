@@ -1,9 +1,9 @@
 """A review's reasons, worded once for the page and the workbook."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from forewarn.indicators.catalogue import CATALOGUE, Indicator
+from forewarn.indicators.catalogue import Indicator
 from forewarn.reports.sentences import reason_sentence
 
 if TYPE_CHECKING:
@@ -30,19 +30,12 @@ class Reasons:
 
 
 def worded_reasons(review: "Review", lang: str) -> Reasons:
-    returns = review.ratios.filter(indicator="roa").drop("indicator")
-    by_firm = returns.rows_by_key(review.key, named=True, unique=True)
-
-    def told(reason: "Reason", key: Any) -> Told:
-        # "It made a loss" is true of every firm at the top of the list; how large a loss is news.
-        if reason.indicator == CATALOGUE["loss"] and key in by_firm:
-            also = tuple(x for x in (reason.indicator, *reason.also) if x.name != "roa")
-            reason = replace(reason, indicator=CATALOGUE["roa"], also=also, **by_firm[key])
+    def told(reason: "Reason") -> Told:
         return Told(reason.contribution, reason_sentence(reason, lang), reason.also)
 
     return Reasons(
         *(
-            {key: [told(reason, key) for reason in reasons] for key, reasons in found.items()}
+            {key: list(map(told, reasons)) for key, reasons in found.items()}
             for found in (review.reasons, review.worsening)
         )
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from forewarn.errors import InputError
+from forewarn.forecasting.portfolio import checked_loss_rate
 from forewarn.forecasting.screening_list import screening_list
 from forewarn.notes import warning
 from forewarn.panel.panel import Panel
@@ -45,6 +46,7 @@ def run(
     # A bad file should fail now, not after minutes of fitting.
     if portfolio is not None:
         read_holdings(portfolio, panel, encoding)
+        checked_loss_rate(loss_rate)
     if previous is not None:
         read_previous(previous, panel)
     tested, model = backtest_and_fit(
