@@ -80,6 +80,11 @@ def test_a_few_foreign_words_in_a_long_table(read, file, encoding, head, last):
     assert found.firms.row(-1) == ("z", last)
 
 
+def test_one_chinese_name_in_every_row(read, file):
+    body = "".join(f"|a,某某股份,{year},1" for year in range(1950, 2050))
+    assert read(file(f"firm,name,year,cash{body}", encoding="gbk")).firms["name"][0] == "某某股份"
+
+
 def test_a_zip_made_on_chinese_windows(read, tmp_path):
     class Member(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):

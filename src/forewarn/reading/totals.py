@@ -70,5 +70,5 @@ def _adds_up(sheet: Sheet, options: ReadOptions, totals: pl.Series, parts: pl.Se
     amounts = [h for h in figures if (item := find_item(h)) and ITEMS[item].is_amount]
     columns = map(numbers.read, amounts or figures)
     sums = [(column.filter(totals).sum(), column.filter(parts).sum()) for column in columns]
-    times = [total / part for total, part in sums if total and part]
+    times = [float(total) / float(part) for total, part in sums if total and part]
     return 2 * sum(min(abs(x - 1), abs(x - 2)) < _ROUNDING for x in times) > len(times)

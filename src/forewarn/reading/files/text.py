@@ -16,13 +16,13 @@ _SAMPLE = 2**16
 
 
 def encoding_of(data: bytes) -> str:
-    """Judged by the words that aren't ASCII, since a table's digits would outweigh them."""
+    """Judged by each word that isn't ASCII, once: a table's digits and repeats would mislead."""
     if data.isascii():
         return "utf-8"
     import chardet
 
     first = int((np.frombuffer(data, np.uint8) > 127).argmax())
-    words = _FOREIGN_WORDS.findall(data, max(first - 20, 0), first + _SAMPLE)
+    words = dict.fromkeys(_FOREIGN_WORDS.findall(data, max(first - 20, 0), first + _SAMPLE))
     found = chardet.detect(b" ".join(words), include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"
 
