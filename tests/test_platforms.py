@@ -7,7 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import forewarn
+from forewarn.learners.boosters import load_booster
 
 POSIX_ONLY = re.compile(
     r"\b(import|from) (fcntl|resource|pwd|grp|termios)\b"
@@ -61,3 +64,12 @@ def test_chinese_survives_a_western_code_page(tmp_path, market, logit_model):
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert "某某股份" in (folder / "名单.csv").read_text("utf-8-sig")
+
+
+def test_a_mac_without_openmp_is_told_what_to_install(tmp_path, monkeypatch):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('Library not loaded')", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(forewarn.InputError, match="brew install libomp"):
+        load_booster("lightgbm")

@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+import forewarn as fw
 from forewarn.cli.main import COMMANDS
 from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.errors import InputError
@@ -161,5 +162,5 @@ def test_help_lists_every_command_and_each_commands_options(command):
 
 def test_a_bad_loss_rate_is_refused_before_any_fit(panel):
     held = pl.DataFrame({"firm": panel.rows["firm"].head(1), "exposure": 1.0})
-    with pytest.raises(fw.InputError, match="--loss-rate"):
+    with pytest.raises(InputError, match="--loss-rate"):
         fw.run(panel, "no-such-method", portfolio=held, loss_rate=45)

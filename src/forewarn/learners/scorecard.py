@@ -7,6 +7,7 @@ import numpy as np
 
 from forewarn.learners.arrays import Floats, Integers
 from forewarn.learners.base import Learner, Limits, Scaling
+from forewarn.learners.boosters import load_booster
 from forewarn.learners.parts.blend import Chain
 from forewarn.learners.parts.part import Part
 from forewarn.learners.parts.preparation import Select
@@ -58,8 +59,7 @@ class Scorecard(Learner):
         return np.where(declared != 0, declared, observed)
 
     def _boosted(self, bands: Floats, y: Integers, directions: Integers) -> Any:
-        import lightgbm
-
+        lightgbm = load_booster("lightgbm")
         settings = {
             "objective": "binary",
             "num_leaves": 2,

@@ -10,6 +10,7 @@ import numpy as np
 from forewarn.errors import InputError
 from forewarn.learners.arrays import Floats, Integers
 from forewarn.learners.base import Learner, Limits, Scaling
+from forewarn.learners.boosters import load_booster
 from forewarn.learners.parts.trees import Trees
 from forewarn.learners.splitting import Splitter
 from forewarn.learners.tree_export import from_xgboost
@@ -84,8 +85,7 @@ class XGBoost(Learner):
     }
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Trees:
-        import xgboost
-
+        xgboost = load_booster("xgboost")
         X, y = self._resample(X, y, splitter)
         settings = {
             "objective": "binary:logistic",

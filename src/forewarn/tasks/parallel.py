@@ -5,7 +5,6 @@ Every task runs single-threaded, here or in a worker, so results don't depend on
 
 import os
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -95,8 +94,6 @@ def _backend(place: _Place) -> Any:
         return Backend(client=place.client)
     from joblib.parallel import LokyBackend
 
-    # With psutil installed, a worker that has grown is replaced between tasks. Nothing is lost.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     return LokyBackend(inner_max_num_threads=1, initializer=_prepare_worker)
 
 

@@ -20,13 +20,12 @@ from forewarn.notes import Note
 from forewarn.panel.outcomes import Outcomes
 from forewarn.panel.panel import Panel
 from forewarn.reading.items import ITEMS
-from forewarn.reading.tables import EventList, Statements
+from forewarn.reading.tables import EVENTS, EventList, Statements
 from forewarn.reading.zeros import blank_false_zeros
 
 Record = Mapping[str, Any]
 
 _KEYS = {"firm": pl.String, "year": pl.Int32, "quarter": pl.Int8}
-_EVENTS = {"firm": pl.String, "year": pl.Int32, "date": pl.Date, "restored": pl.Boolean}
 _FEW_FIRMS = 10
 
 
@@ -120,7 +119,7 @@ def _outcomes(model: Model, events: Sequence[Record] | None) -> Outcomes:
         raise InputError("This model reads no list of events. Leave `events` out.")
     lines = sorted({(x["firm"], x["year"], x.get("restored", False)) for x in events})
     rows = [(firm, year, None, restored) for firm, year, restored in lines]
-    listed = EventList(pl.DataFrame(rows, _EVENTS, orient="row"))
+    listed = EventList(pl.DataFrame(rows, EVENTS, orient="row"))
     return Outcomes(listed, made.rule, first_event_only=made.first_event_only)
 
 

@@ -11,7 +11,7 @@ from forewarn.studies.declaration import declaration_text, read_declaration
 from forewarn.studies.experiment import Choices
 from forewarn.studies.results import Results, load_results
 from forewarn.studies.running import run_study
-from forewarn.tasks.atomic import staged_folder
+from forewarn.tasks.atomic import check_replaceable, staged_folder
 from forewarn.tasks.cache import Cache
 from forewarn.tasks.parallel import workers
 
@@ -56,8 +56,11 @@ def _write(results: Results, declaration: str, folder: Path, lang: str) -> None:
     earlier: set[str] = set()
     with suppress(InputError):
         earlier = files_of(load_results(folder))
+    stale = [folder / name for name in earlier - files_of(results)]
+    for path in stale:
+        check_replaceable(path)
     with staged_folder(folder) as stage:
         write_study(results, stage, lang)
         (stage / "declaration.toml").write_text(declaration, encoding="utf-8")
-        for name in earlier - files_of(results):
-            (folder / name).unlink(missing_ok=True)
+    for path in stale:
+        path.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ import numpy as np
 from forewarn.errors import TooLittleData
 from forewarn.learners.arrays import Floats, Integers, logit
 from forewarn.learners.auto.samples import Sample, yearly_log_odds
+from forewarn.learners.boosters import load_booster
 from forewarn.learners.linear import Logit, fit_logit
 from forewarn.learners.parts.blend import Blend, Chain
 from forewarn.learners.parts.part import Part
@@ -158,8 +159,7 @@ def probe(sample: Sample, effort: Effort) -> Effort:
 
 
 def _stopped_early(sample: Sample, fold: Fold, effort: Effort) -> tuple[float, Effort]:
-    import lightgbm
-
+    lightgbm = load_booster("lightgbm")
     X, target = sample.X[:, sample.columns(*_GREEDY_VIEWS)], sample.target
     start = yearly_log_odds(target, sample.splitter.times)
     train, check = (lightgbm.Dataset(X[x], target[x], init_score=start[x]) for x in fold)
@@ -186,8 +186,7 @@ def _randomised(scaled: Floats, target: Floats, times: Integers | None, effort: 
 def _boosted(
     X: Floats, target: Floats, times: Integers | None, settings: dict[str, Any], effort: Effort
 ) -> Trees:
-    import lightgbm
-
+    lightgbm = load_booster("lightgbm")
     start = yearly_log_odds(target, times if effort.year_offsets else None)
     rows = lightgbm.Dataset(X, target, init_score=start)
     booster = lightgbm.train(_BOOSTING | settings | {"seed": effort.seed}, rows, effort.rounds)
