@@ -85,8 +85,9 @@ def test_early_stopping_returns_the_best_epoch_on_untouched_rows(firms):
     X, y = firms()
     mlp = Mlp(seeds=1, sampler="smote").fit(X, y, LastRows.independent(len(y)))
     scores, history = mlp.decision_function(X[-300:]), mlp.history_
-    loss = np.mean(np.logaddexp(0, scores) - y[-300:] * scores)
-    assert loss == pytest.approx(history.validation.min(), rel=1e-5)
+    losses = np.logaddexp(0, scores) - y[-300:] * scores
+    as_balanced_as_training = np.mean([losses[y[-300:] == label].mean() for label in (0, 1)])
+    assert as_balanced_as_training == pytest.approx(history.validation.min(), rel=1e-5)
     assert len(history.validation) == history.validation.argmin() + 1 + mlp.patience
 
 

@@ -75,7 +75,7 @@ class Sdae(HoldingLearner):
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
         fold = self._hold_out(y, splitter, self.random_state)
         X, y, (fold,) = self._resample_folds(X, y, splitter, [fold])
-        pool = examples(X, y)
+        pool = examples(X, y, self._row_weights(y, [fold]))
         start = self._start(pool, fold)
         start = replace(start, layers=self._pretrain(start.layers, pool.inputs[fold.train]))
         if self.base_rate_start:

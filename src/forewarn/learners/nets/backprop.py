@@ -95,7 +95,7 @@ class Backprop(HoldingLearner):
     ) -> tuple[Floats, Integers, Floats, Fold]:
         X, y, (fold,) = self._resample_folds(X, y, splitter, [fold])
         X, y, weights, fold = thin_fold(X, y, fold, self.most_rows, self.random_state)
-        if self.balanced:
+        if self.balanced or self.sampler != "none":
             for rows in fold:
                 weights[rows] = len(rows) / (2 * np.bincount(y[rows])[y[rows]])
         return X, y, weights, fold

@@ -47,6 +47,20 @@ class HoldingLearner(Learner):
             moved.append(Fold(first + np.arange(len(drawn)), fold.held_out))
         return np.concatenate(inputs), np.concatenate(outcomes), moved
 
+    def _row_weights(self, y: Integers, folds: Sequence[Fold]) -> Floats:
+        """`(rows, 1)` for the pool of `_resample_folds`: held-out rows weigh as if resampled.
+
+        At their true shares, their loss would rise while a network learns the balanced classes,
+        and it would be slowed or stopped before it had begun.
+        """
+        weights = np.ones((len(y), 1))
+        for train, held_out in folds if self.sampler != "none" else ():
+            drawn, met = (
+                np.bincount(y[x], minlength=2) / max(len(x), 1) for x in (train, held_out)
+            )
+            weights[held_out, 0] = drawn[y[held_out]] / met[y[held_out]]
+        return weights
+
 
 def thin_fold(
     X: Floats, y: Integers, fold: Fold, most: int, seed: int
