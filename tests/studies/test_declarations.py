@@ -29,7 +29,7 @@ def test_paper_one_has_its_whole_grid_and_shares_the_fits_of_its_depth_table(pan
     experiment = Experiment("data", panel, read_declaration("lstm-smote"), Choices())
     fits = [fit for fit in experiment.fits if fit.protocol == "paper" and not fit.is_baseline]
     keys = [cell.key for fit in fits for cell in experiment.cells(fit)]
-    assert (len(keys), len(set(keys))) == ((4 * 4 * 2 + 4) * 10, (4 * 4 * 2 + 3) * 10)
+    assert (len(keys), len(set(keys))) == ((4 * 4 * 2 + 5) * 10, (4 * 4 * 2 + 4) * 10)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from forewarn.reports.translation import Translator, phrase
 if TYPE_CHECKING:
     from forewarn.forecasting.explanations.reasons import Reason
 
-_LOGS_OF_AMOUNTS = ("size", "revenue_size", "market_size")
+_LOGS_OF_AMOUNTS = ("size", "revenue_size", "market_size", "liabilities_size", "result_size")
 _NOT_MEANINGFUL = phrase("n.m.")
 _OVER_EQUITY = ("roe", "debt_to_equity", "long_term_debt_to_equity", "equity_turnover")
 # Where "<name> is <value>" would read badly.
@@ -47,6 +47,19 @@ _WORDINGS = {
     "size": phrase("Total assets are {value}"),
     "revenue_size": phrase("Revenue is {value}"),
     "market_size": phrase("Market value is {value}"),
+    "market_value_to_current_liabilities": phrase("Market value is {value} current liabilities"),
+    "market_value_to_default_point": phrase("Market value is {value} the default point"),
+    "resources_to_current_liabilities": phrase(
+        "Market value, cash and profit are {value} current liabilities"
+    ),
+    "net_liabilities_to_market_value": phrase("Liabilities net of cash are {value} market value"),
+    "market_value_kept": phrase("Market value, less new equity, is {value} of last year's"),
+    "revenue_to_peak": phrase("Revenue is {value} of its four-year peak"),
+    "cash_ratio_after_another_year": phrase(
+        "Another such year would leave a cash ratio of {value}"
+    ),
+    "liabilities_size": phrase("Total liabilities are {value}"),
+    "result_size": phrase("The profit or loss amounts to {value}"),
 }
 
 

@@ -12,27 +12,35 @@ from forewarn.learners.arrays import Integers
 NEAR_DUPLICATES = (
     "roa roe ebit_to_assets ebitda_to_assets operating_profit_to_assets recurring_roa ebit_margin"
     " operating_margin net_margin profit_to_costs loss ebitda_to_liabilities profit_to_liabilities"
-    " profit_to_cash eps profit_to_market_assets ebitda_to_market_assets earnings_yield",
-    "average_roa worst_roa loss_ratio",
+    " profit_to_cash eps profit_to_market_assets ebitda_to_market_assets earnings_yield"
+    " core_profit_to_assets overhead_cover ebitda_to_net_liabilities"
+    " profit_to_current_liabilities operating_profit_to_liabilities",
+    "average_roa worst_roa best_roa loss_ratio roa_over_swings average_recurring_roa",
+    "charges_below_ebit charges_to_liabilities charges_to_market_value",
     "retained_earnings_to_assets retained_earnings_to_market_value",
     "non_recurring_to_assets non_recurring_share",
-    "debt_to_assets debt_to_equity equity_to_assets equity_after_another_year",
-    "long_term_debt_to_equity long_term_debt_to_assets",
+    "debt_to_assets debt_to_equity equity_to_assets equity_after_another_year equity_over_swings",
+    "long_term_debt_to_equity long_term_debt_to_assets long_term_debt_to_market_assets",
+    "current_share_of_liabilities long_term_share_of_liabilities",
     "current_ratio quick_ratio working_capital_to_assets working_capital_to_market_assets",
-    "cash_ratio cash_to_assets cash_to_market_assets",
+    "cash_ratio cash_to_assets cash_to_market_assets cash_to_liabilities"
+    " cash_ratio_after_another_year",
     "current_liabilities_to_revenue liabilities_to_revenue",
-    "size revenue_size market_size",
-    "revenue_growth gross_profit_growth",
+    "size revenue_size market_size liabilities_size result_size",
+    "revenue_growth gross_profit_growth revenue_to_peak",
     "asset_growth liability_growth",
     "net_income_growth eps_growth",
     "asset_turnover current_asset_turnover equity_turnover",
     "inventory_turnover inventory_to_revenue",
     "ocf_to_assets ocf_to_liabilities ocf_to_revenue average_ocf_to_assets"
     " free_cash_flow_to_assets operating_cash_flow_per_share",
-    "market_leverage current_liabilities_to_market_assets",
+    "market_leverage current_liabilities_to_market_assets market_value_to_current_liabilities"
+    " market_value_to_default_point resources_to_current_liabilities"
+    " net_liabilities_to_market_value market_cushion",
+    "price_to_sales market_value_to_costs",
     "book_to_market tobins_q",
     "market_value_growth market_value_to_peak stock_return excess_return market_free_return"
-    " capm_alpha drawdown",
+    " capm_alpha drawdown market_value_kept",
 )
 _THEME = {name: names for names in NEAR_DUPLICATES for name in names.split()}
 _LEAST_CORRELATION = 0.9
