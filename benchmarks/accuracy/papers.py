@@ -64,7 +64,7 @@ RUNS = {
     "sbv": ("sbv", china_with_prices, CHINA_ORIGINS[:2]),
     "mowoa": ("mowoa", uci, None),
     "lstm-smote": ("lstm-smote", china, CHINA_ORIGINS),
-    "lstm-smote-us": ("lstm-smote", us, [2009, 2012, 2015]),
+    "lstm-smote-us": ("lstm-smote", us, [2009]),
 }
 
 

@@ -27,3 +27,9 @@ def test_an_empty_column_stays_a_column():
 
 def test_scikit_learn_checks():
     check_estimator(ForestFiller(trees=2, rounds=1), on_skip=None)
+
+
+def test_one_read_only_column_gets_its_median():
+    column = np.array([[1.0], [np.nan], [2.0], [9.0]], np.float32)
+    column.flags.writeable = False
+    assert ForestFiller().fit_transform(column).ravel().tolist() == [1, 2, 2, 9]

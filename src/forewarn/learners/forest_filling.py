@@ -50,7 +50,8 @@ class ForestFiller(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        inputs = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+        # The imputer writes to what it is given.
+        inputs = validate_data(self, X, reset=False, ensure_all_finite="allow-nan", copy=True)
         return self.imputer_.transform(inputs)
 
     def __sklearn_tags__(self) -> Tags:
