@@ -54,7 +54,7 @@ class Ensemble(Learner):
         latest: Floats | None = None,
     ) -> Self:
         """On `latest`, rows with no outcome yet, the folds' scores are put on the final scale."""
-        self._latest = latest
+        self._latest = np.empty((0, 0)) if latest is None else latest
         try:
             return super().fit(X, y, splitter)
         finally:
@@ -96,7 +96,7 @@ class Ensemble(Learner):
     def _prepare(self, X: Floats) -> tuple[Part, ...]:
         # The elastic net needs filled inputs whatever the sampler.
         steps = super()._prepare(X) or (fit_scaling(X, "normal"),)
-        self._latest = Chain(steps)(X[:0] if self._latest is None else self._latest)
+        self._latest = Chain(steps)(self._latest if len(self._latest) else X[:0])
         return steps
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
