@@ -92,3 +92,8 @@ def test_an_input_that_has_vanished_is_left_out_and_named(market):
     assert "staff" in panel.statements.own
     assert "staff" not in {one.indicator for one in inputs.inputs}
     assert "vanished by 2022: staff" in str(notes[0])
+
+
+def test_one_further_indicator_is_enough_for_every_member(panel):
+    method = f"{TREES_AND_LOGITS}:inputs=market_value_to_current_liabilities"
+    assert fw.fit(panel, method, horizons=[1]).forecasters[0].development["held_out_auc"] > 0.6

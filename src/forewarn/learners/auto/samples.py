@@ -41,7 +41,8 @@ class Sample:
             labels.append(np.where(known, y[rows], np.nan))
         X = lesson.X[rows]
         futures = np.empty((len(rows), 0)) if lesson.futures is None else lesson.futures[rows]
-        views = views or ("level",) * X.shape[1]
+        if not {"level", "category"}.intersection(views):
+            views = ("level",) * X.shape[1]
         return cls(X, fit_scaling(X, "normal"), np.column_stack(labels), futures, splitter, views)
 
     def columns(self, *views: str) -> Integers:
