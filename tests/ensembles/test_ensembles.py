@@ -143,7 +143,7 @@ def test_options_out_of_range_are_named(option):
 def test_a_folds_scores_are_put_on_the_scale_of_the_final_members(market):
     X, y, splitter = market(firms=400)
     fold = splitter.folds(y, Stacking.folds, 0)[0]
-    learner = Stacking(trees=10).fit(X, y, splitter, latest=X[fold.held_out])
+    learner = Stacking(trees=10).fit(X, y, replace(splitter, latest=X[fold.held_out]))
     held_out = learner.held_out_scores_of("xgboost")[fold.held_out]
     final = learner.scorer_of("xgboost")(X[fold.held_out])
     assert (held_out.mean(), held_out.std()) == pytest.approx((final.mean(), final.std()), abs=1e-3)

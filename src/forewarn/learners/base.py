@@ -1,7 +1,7 @@
 """The shape of every learner: prepare, learn, and reduce to scoring parts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -54,11 +54,13 @@ class Learner(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("The outcomes hold one class only, so there is nothing to learn.")
         self.notes_: list[Note] = []
+        splitter = splitter or Splitter.independent(len(outcomes))
         with one_thread():
-            steps = self._prepare(inputs)
-            splitter = splitter or Splitter.independent(len(outcomes))
-            scorer = self._learn(Chain(steps)(inputs), outcomes, splitter)
-        self.scorer_ = Chain((*steps, scorer))
+            prepare = Chain(self._prepare(inputs))
+            if splitter.latest is not None:
+                splitter = replace(splitter, latest=prepare(splitter.latest))
+            scorer = self._learn(prepare(inputs), outcomes, splitter)
+        self.scorer_ = Chain((*prepare.steps, scorer))
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from forewarn.errors import TooLittleData
 from forewarn.learners.arrays import Floats, Integers
@@ -53,9 +52,8 @@ class Lesson:
 
     def fitted(self, learner: Learner, horizon: int, rows: Integers) -> Learner:
         fresh: Learner = clone(learner)
-        y, splitter = self.labels[horizon][rows], self.splitter_of(horizon, rows)
-        more = {"latest": self.X[self.latest]} if has_fit_parameter(fresh, "latest") else {}
-        return fresh.fit(self.X[rows], y, splitter, **more)
+        splitter = replace(self.splitter_of(horizon, rows), latest=self.X[self.latest])
+        return fresh.fit(self.X[rows], self.labels[horizon][rows], splitter)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from forewarn.errors import TooLittleData
-from forewarn.learners.arrays import Integers
+from forewarn.learners.arrays import Floats, Integers
 
 _FEWEST_TO_TRAIN_ON = 8
 FEWEST_TO_CHECK_ON = 10
@@ -27,6 +27,8 @@ class Splitter:
     times: Integers | None = None
     gap: int = 0
     """A row's outcome is known `gap` steps after its time."""
+    latest: Floats | None = None
+    """Inputs with no outcome yet, on which a fold's fit can be compared with the final one."""
 
     @classmethod
     def independent(cls, rows: int) -> Self:

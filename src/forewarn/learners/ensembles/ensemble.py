@@ -1,11 +1,10 @@
 """What the three ensembles share: fit a pool of voters, rank their combinations, keep one."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
 
 from forewarn.learners.arrays import Flags, Floats, Integers
 from forewarn.learners.base import Learner, Limits
@@ -28,7 +27,7 @@ class GivenValidation(Splitter):
 
     def take(self, rows: Integers) -> Any:
         times = None if self.times is None else self.times[rows]
-        return Splitter(self.groups[rows], times, self.gap)
+        return Splitter(self.groups[rows], times, self.gap, self.latest)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -45,20 +44,6 @@ class Ensemble(Learner):
         **dict.fromkeys(("trees", "draws", "bags"), (1, np.inf)),
         **dict.fromkeys(("over_ratio", "floor"), (0, 1)),
     }
-
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        splitter: Splitter | None = None,
-        latest: Floats | None = None,
-    ) -> Self:
-        """On `latest`, rows with no outcome yet, the folds' scores are put on the final scale."""
-        self._latest = np.empty((0, 0)) if latest is None else latest
-        try:
-            return super().fit(X, y, splitter)
-        finally:
-            del self._latest
 
     def ranking(self) -> pl.DataFrame:
         """Each combination's measures on the validation rows at log-odds 0, best G-mean first."""
@@ -95,9 +80,7 @@ class Ensemble(Learner):
 
     def _prepare(self, X: Floats) -> tuple[Part, ...]:
         # The elastic net needs filled inputs whatever the sampler.
-        steps = super()._prepare(X) or (fit_scaling(X, "normal"),)
-        self._latest = Chain(steps)(self._latest if len(self._latest) else X[:0])
-        return steps
+        return super()._prepare(X) or (fit_scaling(X, "normal"),)
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
         rows: Integers
@@ -119,4 +102,4 @@ class Ensemble(Learner):
 
     def _training(self, X: Floats, y: Integers, splitter: Splitter) -> Training:
         folds = splitter.folds(y, self.folds, self.random_state)
-        return Training(X, y, splitter, folds, self.random_state, self._latest)
+        return Training(X, y, splitter, folds, self.random_state)

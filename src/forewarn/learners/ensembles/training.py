@@ -34,7 +34,11 @@ class Training:
     splitter: Splitter
     folds: Sequence[Fold]
     seed: int
-    latest: Floats
+
+    @property
+    def latest(self) -> Floats:
+        """The rows on which the folds' scores are put on the final members' scale."""
+        return self.X[:0] if self.splitter.latest is None else self.splitter.latest
 
     @property
     def validation(self) -> Integers:
