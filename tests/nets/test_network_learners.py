@@ -91,6 +91,26 @@ def test_early_stopping_returns_the_best_epoch_on_untouched_rows(firms):
     assert len(history.validation) == history.validation.argmin() + 1 + mlp.patience
 
 
+def test_candidates_stop_on_balanced_loss_but_are_judged_at_the_true_base_rate(firms):
+    X, y = firms()
+    options = {**SEARCH, "whales": 1, "iterations": 0, "search_rows": 0, "search_epochs": 100}
+    learner = AttentionLstmWoa(**options, sampler="smote")
+    learner.fit(X, y, LastRows.independent(len(y)))
+    # With every row and epoch, the one candidate is trained just as the final network is.
+    alerts, events = learner.decision_function(X[-300:]) > 0, y[-300:] == 1
+    assert learner.chosen_.recall == pytest.approx(alerts[events].mean())
+    assert learner.chosen_.precision == pytest.approx(events[alerts].mean())
+
+
+@pytest.mark.parametrize("options", [{}, {"balanced": False, "sampler": "smote"}])
+def test_a_balanced_bp_stops_on_balanced_error(options, firms):
+    X, y = firms()
+    bp = Backprop(patience=3, **options).fit(X, y, LastRows.independent(len(y)))
+    errors = (bp.decision_function(X[-300:]) / 4 + 0.5 - y[-300:]) ** 2
+    balanced = np.mean([errors[y[-300:] == label].mean() for label in (0, 1)])
+    assert balanced == pytest.approx(bp.history_.validation.min(), rel=1e-4)
+
+
 def test_a_seed_gives_the_same_networks_in_workers(firms):
     X, y = firms()
     with workers(2):
@@ -183,6 +203,16 @@ def test_the_swarm_lowers_the_held_out_error_of_the_start(firms):
     assert trace[-1] < 0.6 * trace[0]
     error = np.mean((learner.predict_proba(X[-300:])[:, 1] - y[-300:]) ** 2)
     assert error == pytest.approx(trace[-1], rel=1e-3)
+
+
+def test_under_a_sampler_the_swarm_weighs_held_out_classes_alike(firms):
+    X, y = firms()
+    options = {"hidden": 8, "pretrain_steps": 0, "base_rate_start": False, "sampler": "smote"}
+    learner = PsoSdae(**options, steps=50, rate=1e-9, iterations=3, search_rows=0)
+    learner.fit(X, y, LastRows.independent(len(y)))
+    errors = (learner.predict_proba(X[-300:])[:, 1] - y[-300:]) ** 2
+    balanced = np.mean([errors[y[-300:] == label].mean() for label in (0, 1)])
+    assert balanced == pytest.approx(learner.swarm_trace_[-1], rel=1e-3)
 
 
 def test_thinning_keeps_the_events_and_the_base_rate():

@@ -75,7 +75,7 @@ class Sdae(HoldingLearner):
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
         fold = self._hold_out(y, splitter, self.random_state)
         X, y, (fold,) = self._resample_folds(X, y, splitter, [fold])
-        pool = examples(X, y, self._row_weights(y, [fold]))
+        pool = examples(X, y, self._row_weights(y, [fold])[:, None])
         start = self._start(pool, fold)
         start = replace(start, layers=self._pretrain(start.layers, pool.inputs[fold.train]))
         if self.base_rate_start:
@@ -142,10 +142,15 @@ class PsoSdae(Sdae):
     def _start(self, pool: Examples, fold: Fold) -> FeedForward:
         layout = Layout.of(super()._start(pool, fold))
         judged = Fold(fold.train[:0], fold.held_out if len(fold.held_out) else fold.train)
-        X, y, weights, _ = thin_fold(
-            pool.inputs, pool.targets[:, 0], judged, self.search_rows, self.random_state
+        rows, y, weights, _ = thin_fold(
+            np.arange(len(pool.inputs)),
+            pool.targets[:, 0],
+            judged,
+            self.search_rows,
+            self.random_state,
         )
-        errors = judge_weights(layout, SquaredError(), examples(X, y, weights[:, None]))
+        sample = examples(pool.inputs[rows], y, weights[:, None] * pool.weights[rows])
+        errors = judge_weights(layout, SquaredError(), sample)
         swarm = Particles(self.pull, self.pull, self.top_speed * self.spread)
         upper = np.full(len(layout.is_weight()), self.spread)
         found = search(

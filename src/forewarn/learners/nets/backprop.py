@@ -12,7 +12,7 @@ import numpy as np
 from forewarn.errors import InputError
 from forewarn.learners.arrays import Floats, Integers
 from forewarn.learners.base import Limits
-from forewarn.learners.nets.holding import HoldingLearner, thin_fold
+from forewarn.learners.nets.holding import HoldingLearner, thin_fold, weights_for_shares
 from forewarn.learners.nets.least_squares import LeastSquares, as_network, nguyen_widrow
 from forewarn.learners.nets.schedule import History, Schedule
 from forewarn.learners.nets.trainers import TRAINERS
@@ -95,10 +95,12 @@ class Backprop(HoldingLearner):
     ) -> tuple[Floats, Integers, Floats, Fold]:
         X, y, (fold,) = self._resample_folds(X, y, splitter, [fold])
         X, y, weights, fold = thin_fold(X, y, fold, self.most_rows, self.random_state)
-        if self.balanced or self.sampler != "none":
-            for rows in fold:
-                weights[rows] = len(rows) / (2 * np.bincount(y[rows])[y[rows]])
-        return X, y, weights, fold
+        if self.balanced:
+            weights[fold.train] = weights_for_shares(y[fold.train], np.array([0.5, 0.5]))
+        return X, y, self._row_weights(y, [fold], weights), fold
+
+    def _rebalances(self) -> bool:
+        return self.balanced or super()._rebalances()
 
     def _train(
         self, X: Floats, y: Integers, weights: Floats, fold: Fold, units: int

@@ -90,6 +90,8 @@ class Trial:
     learner_for: Callable[[Settings], NetworkLearner]
     pool: Examples
     fold: Fold
+    true_weights: Floats
+    """Of the held-out rows, for precision at the true base rate whatever their loss weighs."""
     tried: dict[Settings, Candidate] = field(default_factory=dict)
 
     def imbalance(self) -> float:
@@ -100,8 +102,9 @@ class Trial:
     def judge(self, candidates: Sequence[Settings]) -> list[Candidate]:
         new = [settings for settings in dict.fromkeys(candidates) if settings not in self.tried]
         runs = [self.learner_for(settings)._runs(self.pool, [self.fold])[0] for settings in new]
-        inputs, targets, weights = (array[self.fold.held_out] for array in self.pool)
-        events = (weights * targets)[:, 0]
+        inputs, targets, _ = (array[self.fold.held_out] for array in self.pool)
+        weights = self.true_weights.astype(np.float32)
+        events = weights * targets[:, 0]
         for settings, (network, _) in zip(new, train(self.pool, runs), strict=True):
             alerts = network(inputs) > 0
             caught = float(events[alerts].sum())

@@ -47,19 +47,27 @@ class HoldingLearner(Learner):
             moved.append(Fold(first + np.arange(len(drawn)), fold.held_out))
         return np.concatenate(inputs), np.concatenate(outcomes), moved
 
-    def _row_weights(self, y: Integers, folds: Sequence[Fold]) -> Floats:
-        """`(rows, 1)` for the pool of `_resample_folds`: held-out rows weigh as if resampled.
+    def _rebalances(self) -> bool:
+        return self.sampler != "none"
+
+    def _row_weights(
+        self, y: Integers, folds: Sequence[Fold], given: Floats | float = 1.0
+    ) -> Floats:
+        """The `given` weights, but with held-out classes in the shares that training gives them.
 
         At their true shares, their loss would rise while a network learns the balanced classes,
         and it would be slowed or stopped before it had begun.
         """
-        weights = np.ones((len(y), 1))
-        for train, held_out in folds if self.sampler != "none" else ():
-            drawn, met = (
-                np.bincount(y[x], minlength=2) / max(len(x), 1) for x in (train, held_out)
-            )
-            weights[held_out, 0] = drawn[y[held_out]] / met[y[held_out]]
+        weights = np.full(len(y), given)
+        for train, held_out in folds if self._rebalances() else ():
+            taught = np.bincount(y[train], weights[train], minlength=2)
+            weights[held_out] = weights_for_shares(y[held_out], taught / taught.sum())
         return weights
+
+
+def weights_for_shares(y: Integers, shares: Floats) -> Floats:
+    """Weights with a mean of 1, under which each class has its share."""
+    return shares[y] * len(y) / np.bincount(y)[y]
 
 
 def thin_fold(

@@ -83,7 +83,7 @@ class NetworkLearner(HoldingLearner):
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
         folds = [self._hold_out(y, splitter, seed) for seed in self._seeds()]
         X, y, folds = self._resample_folds(X, y, splitter, folds)
-        pool = examples(X, y, self._row_weights(y, folds))
+        pool = examples(X, y, self._row_weights(y, folds)[:, None])
         return self._keep(*zip(*train(pool, self._runs(pool, folds)), strict=True))
 
     def _seeds(self) -> range:

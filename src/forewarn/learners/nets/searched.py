@@ -103,7 +103,8 @@ class AttentionLstmWoa(AttentionLstm):
             return [Candidate(given, 0.0, 0.0)]
         X, y, (fold,) = self._resample_folds(X, y, splitter, [fold])
         X, y, weights, fold = thin_fold(X, y, fold, self.search_rows, self.random_state)
-        trial = Trial(partial(self._brief, len(fold.train)), examples(X, y, weights[:, None]), fold)
+        pool = examples(X, y, self._row_weights(y, [fold], weights)[:, None])
+        trial = Trial(partial(self._brief, len(fold.train)), pool, fold, weights[fold.held_out])
         space = Space(self.most_units, self.most_layers, max(2 * trial.imbalance(), 2))
 
         def objective(points: Floats) -> list[tuple[float, ...]]:
