@@ -50,6 +50,8 @@ def test_paper_one_has_its_whole_grid_and_shares_the_fits_of_its_depth_table(pan
         (LOGIT + CLAIM + 'lower.method = "Theirs"', "method = 'Theirs' is not one of: Mine"),
         (LOGIT + CLAIM + "lower.window = 2", "'window' is not one of the factors"),
         (LOGIT + 'tables = [{ name = "../up", title = "x" }]', "at tables.1.name"),
+        (LOGIT + 'tables = [{ name = "aux", title = "x" }]', "Windows allows no file called aux"),
+        (LOGIT + 'figures = [{ name = "com1", title = "x", kind = "roc" }]', "figures.1.name: Win"),
         (LOGIT + 'tables = [{ name = "verdicts", title = "x" }]', "'verdicts' is taken"),
     ],
 )

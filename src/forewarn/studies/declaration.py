@@ -1,11 +1,13 @@
 """A study as it is written down: methods, a grid, protocols, tables, figures and claims."""
 
+import re
 import tomllib
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -45,10 +47,18 @@ Metric = Literal[
     "epochs",
     "reached_goal",
 ]
-FileName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,30}$")]
 Share = Annotated[float, Field(ge=0, le=0.5)]
 OWN_FACTORS = ("data", "method", "protocol")
 _PAPERS = files(__package__).joinpath("papers")
+
+
+def _unreserved(name: str) -> str:
+    if re.fullmatch(r"aux|con|nul|prn|(com|lpt)\d", name):
+        raise ValueError(f"Windows allows no file called {name}, so give it another name")
+    return name
+
+
+FileName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,30}$"), AfterValidator(_unreserved)]
 
 
 class _Declared(BaseModel):
