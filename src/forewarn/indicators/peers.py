@@ -51,12 +51,10 @@ class PeerTables:
         ranks, lines, used = np.empty(values.shape), self.lines_of(names), self._table_of(moments)
         for period in np.unique(used):
             tables, rows = self.quantiles[lines, period], np.flatnonzero(used == period)
-            shares, own = np.broadcast_to(SHARES, tables.shape), values.take(rows, axis=1)
+            shares, own = np.broadcast_to(SHARES, tables.shape), values.T[rows]
             from_above = interpolate(own, tables, shares)
             from_below = interpolate(-own, -tables[:, ::-1], shares[:, ::-1])
-            ranks[:, rows] = np.where(
-                np.isnan(tables[:, :1]), np.nan, (from_above + from_below) / 2
-            )
+            ranks.T[rows] = np.where(np.isnan(tables[:, 0]), np.nan, (from_above + from_below) / 2)
         return ranks
 
     def medians(self, names: Sequence[str], moments: Values) -> Values:

@@ -36,8 +36,9 @@ SCALINGS = {"normal": _normal, "minmax": _min_max(0.0), "minmax-signed": _min_ma
 def fit_scaling(X: Floats, scaling: str) -> Rescale:
     knots, levels, fill = [], [], []
     for column in X.T:
-        present = column[~np.isnan(column)]
-        ordered = np.sort(present) if len(present) else np.zeros(1)
+        ordered = np.sort(column)
+        present = np.searchsorted(ordered, ordered.dtype.type(np.nan))
+        ordered = ordered[:present] if present else np.zeros(1)
         at, level = SCALINGS[scaling](ordered)
         knots.append(at)
         levels.append(level)

@@ -26,6 +26,6 @@ class Rescale(Part):
     fill: Floats  # (columns,), the output for a missing input
 
     def __call__(self, X: Floats) -> Floats:
-        scaled = interpolate(X.T, self.knots, self.levels, np.float32).T
+        scaled = interpolate(X, self.knots, self.levels).astype(np.float32, copy=False)
         np.copyto(scaled, self.fill, where=np.isnan(X))
         return scaled
