@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import forewarn as fw
@@ -6,6 +8,7 @@ from forewarn.reports.translation import catalogue
 from forewarn.studies.checks import check_declaration
 from forewarn.studies.declaration import built_in, read_declaration
 from forewarn.studies.experiment import Choices, Experiment
+from forewarn.studies.results import load_results
 from forewarn.studies.running import STANDARD_TITLES
 
 LOGIT = 'methods.Mine = "logit"\n'
@@ -59,6 +62,13 @@ def test_a_slip_is_named_before_anything_is_fitted(declare, cross_section, tmp_p
     with pytest.raises(InputError, match=message):
         fw.study(declare(text), cross_section, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_stored_results_open_whatever_windows_thinks_of_their_names(tmp_path):
+    tables = [{"name": "aux", "title": "x", "rows": {"a": [1]}}]
+    stored = json.dumps({"format": 1, "title": "x", "tables": tables})
+    (tmp_path / "results.json").write_text(stored, encoding="utf-8")
+    assert load_results(tmp_path).table("aux").rows() == [(1,)]
 
 
 def test_an_unknown_study_lists_the_known(command, tmp_path):

@@ -47,6 +47,7 @@ Metric = Literal[
     "epochs",
     "reached_goal",
 ]
+FileName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,30}$")]
 Share = Annotated[float, Field(ge=0, le=0.5)]
 OWN_FACTORS = ("data", "method", "protocol")
 _PAPERS = files(__package__).joinpath("papers")
@@ -58,7 +59,7 @@ def _unreserved(name: str) -> str:
     return name
 
 
-FileName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,30}$"), AfterValidator(_unreserved)]
+_NewFileName = Annotated[FileName, AfterValidator(_unreserved)]
 
 
 class _Declared(BaseModel):
@@ -119,7 +120,7 @@ class Protocol(_Declared):
 
 
 class Table(_Declared):
-    name: FileName
+    name: _NewFileName
     title: str
     kind: Literal["metrics", "screen", "choices"] = "metrics"
     where: Selection = {}
@@ -129,7 +130,7 @@ class Table(_Declared):
 
 
 class Figure(_Declared):
-    name: FileName
+    name: _NewFileName
     title: str
     kind: Literal[
         "lines", "bars", "box", "roc", "loss", "outputs", "pareto", "classes", "force", "summary"
