@@ -32,6 +32,32 @@ def test_files_with_no_firm_in_common_are_pointed_out(read, told):
     )
 
 
+def test_firms_files_that_only_lack_some_columns_are_one_table(read, told):
+    found = read("firm,year,cash,x|a,2018,1,2", "firm,year,inventory,cash|b,2018,3,4")
+    rows = found.rows.select("firm", "cash", "inventory", "x").rows()
+    assert rows == [("a", 1, None, 2), ("b", 4, 3, None)]
+    assert told(found) == "tablea.csv, tableb.csv: read 2 rows as a plain table."
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "firm,year,x,revenue(元),W|b,2018,0,20000,3",
+        "firm,year,x,sales(万元),w|b,2018,0,2,3",
+        "firm,fyear,x,revenue(万元),w,z|b,2018,0,2,3,0",
+    ],
+)
+def test_firms_files_that_spell_a_column_differently_are_each_read_as_spelled(read, other):
+    rows = read("firm,year,x,revenue(万元),w|a,2018,0,1,5", other).rows.rename(str.lower)
+    assert rows.select("year", "revenue", "w").rows() == [(2018, 1e4, 5), (2018, 2e4, 3)]
+
+
+def test_a_firms_two_files_are_joined_however_its_code_is_spelled(read):
+    first = "firm,year,announced,x,cash|000004.SZ,2018,2019-03-01,0,1"
+    later = "firm,year,announced,x,revenue|4,2018,2019-04-01,0,2"
+    assert read(first, later).rows.select("cash", "revenue").rows() == [(1, 2)]
+
+
 def test_a_restatement_gives_way_to_the_first_published(read):
     rows = read("firm,year,ann_date,cash,revenue|a,2018,20200301,9,9|a,2018,20190301,1,").rows
     assert rows.rows() == [("a", 2018, date(2019, 3, 1), 1, None)]

@@ -52,16 +52,17 @@ def match_codes(typed: Iterable[str] | pl.Series, known: Iterable[str] | pl.Seri
     """
     codes = pl.Series("firm", typed if isinstance(typed, pl.Series) else list(map(str, typed)))
     codes = codes.cast(pl.String)
-    exact = set(known.drop_nulls().unique() if isinstance(known, pl.Series) else known)
-    strays = [code for code in codes.drop_nulls().unique() if code not in exact]
-    if not strays or not exact:
+    known = (known if isinstance(known, pl.Series) else pl.Series(list(known))).cast(pl.String)
+    known, distinct = known.drop_nulls().unique(), codes.drop_nulls().unique()
+    strays = distinct.filter(~distinct.is_in(known.implode()))
+    if strays.is_empty() or known.is_empty():
         return codes
-    by_stem = defaultdict(list)
+    exact, by_stem = set(known), defaultdict(list)
     for code in exact:
-        by_stem[_parts(code)[0].lstrip("0")].append(code)
+        by_stem[_stem(code)].append(code)
     matches = {}
-    for stray, tidied in zip(strays, tidy_codes(pl.Series(strays)), strict=True):
-        fitting = [c for c in by_stem[_parts(tidied)[0].lstrip("0")] if _fits(tidied, c)]
+    for stray, tidied in zip(strays, tidy_codes(strays), strict=True):
+        fitting = [c for c in by_stem[_stem(tidied)] if _fits(tidied, c)]
         if tidied in exact or len(fitting) == 1:
             matches[stray] = tidied if tidied in exact else fitting[0]
     return codes.replace(matches) if matches else codes
@@ -78,6 +79,16 @@ def reunited(codes: pl.Series, periods: pl.Series) -> pl.Series:
     rows = rows.with_columns(apart)
     firm = pl.when(pl.col("apart").any().over("firm")).then("typed").otherwise("firm")
     return rows.select(firm=firm).to_series()
+
+
+def stems(codes: Iterable[str]) -> dict[str, str]:
+    """What each code has in common with every other spelling of it."""
+    typed = pl.Series(list(codes), dtype=pl.String)
+    return dict(zip(typed, map(_stem, tidy_codes(typed)), strict=True))
+
+
+def _stem(code: str) -> str:
+    return _parts(code)[0].lstrip("0")
 
 
 def _parts(code: str) -> tuple[str, str | None]:

@@ -9,11 +9,12 @@ from forewarn.notes import Note, info, listed, warning
 from forewarn.reading.cells.dates import are_dates, last_days, parse_period, read_periods
 from forewarn.reading.cells.flags import ST_NAME, are_flags, parse_flag, read_flags
 from forewarn.reading.cells.numbers import MISSING
+from forewarn.reading.gathering import stack
 from forewarn.reading.leaks import names_outcome
 from forewarn.reading.lists import firm_column, read_firms
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.roles import ROLES, role_of
-from forewarn.reading.sheets import Sheet, stack
+from forewarn.reading.sheets import Sheet
 from forewarn.reading.sources import Source, open_sources
 from forewarn.reading.tables import EVENTS, EventList
 

@@ -8,14 +8,16 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, listed
-from forewarn.reading.cells.dates import are_dates, is_period, parse_period
+from forewarn.reading.cells.dates import is_period, parse_period
 from forewarn.reading.file_names import firm_in, period_in
 from forewarn.reading.files.grids import is_known
+from forewarn.reading.gathering import stack_statements
 from forewarn.reading.headers import parse_header
 from forewarn.reading.items import find_item
 from forewarn.reading.options import ReadOptions
-from forewarn.reading.roles import ROLES, role_of
-from forewarn.reading.sheets import FILE, ROW, UNNAMED, Sheet, as_text, stack
+from forewarn.reading.periods import period_column
+from forewarn.reading.roles import role_of
+from forewarn.reading.sheets import FILE, ROW, UNNAMED, Sheet, as_text
 from forewarn.reading.vendors import vendor_of
 
 PERIOD = "period_end"
@@ -33,16 +35,7 @@ def reshape(sheets: list[Sheet], options: ReadOptions, notes: list[Note]) -> lis
         else:
             shaped += _periods_across(sheet, options, notes)
     shaped = _dated_by_name([sheet for sheet in shaped if sheet.frame.height], options, notes)
-    return [_items_across(sheet, options) for sheet in stack(shaped)]
-
-
-def period_column(sheet: Sheet, options: ReadOptions) -> str | None:
-    found = sheet.named(options.period_column) or sheet.find(
-        " ".join(ROLES[role] for role in ("period_end", "year", "date"))
-    )
-    if not found and (quarter := sheet.role("quarter")) and are_dates(sheet[quarter]):
-        found = quarter
-    return None if found in map(sheet.named, options.drop) else found
+    return [_items_across(sheet, options) for sheet in stack_statements(shaped, options)]
 
 
 def _is_item(text: str, options: ReadOptions) -> bool:

@@ -4,9 +4,10 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, warning
-from forewarn.reading.cells.dates import last_days, read_periods
+from forewarn.reading.cells.dates import are_dates, last_days, read_periods
 from forewarn.reading.items import ITEMS
 from forewarn.reading.options import ReadOptions
+from forewarn.reading.roles import ROLES
 from forewarn.reading.sheets import Sheet
 from forewarn.reading.vendors import Vendor
 
@@ -25,6 +26,15 @@ _PART_YEAR = {n for n in ITEMS if n.endswith("turnover")} | {
     "ocf_to_liabilities",
     "asset_growth",
 }
+
+
+def period_column(sheet: Sheet, options: ReadOptions) -> str | None:
+    found = sheet.named(options.period_column) or sheet.find(
+        " ".join(ROLES[role] for role in ("period_end", "year", "date"))
+    )
+    if not found and (quarter := sheet.role("quarter")) and are_dates(sheet[quarter]):
+        found = quarter
+    return None if found in map(sheet.named, options.drop) else found
 
 
 def fiscal_periods(

@@ -3,10 +3,11 @@
 import polars as pl
 
 from forewarn.reading.cells.numbers import Numbers
+from forewarn.reading.gathering import stack
 from forewarn.reading.lists import firm_column, read_firms
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.scales import stated_scale
-from forewarn.reading.sheets import Sheet, stack
+from forewarn.reading.sheets import Sheet
 from forewarn.reading.sources import Source, open_sources
 from forewarn.reading.totals import without_totals
 

@@ -10,13 +10,14 @@ from forewarn.reading.cells.dates import are_dates, is_period, last_days, read_p
 from forewarn.reading.cells.numbers import Numbers
 from forewarn.reading.cells.units import PERCENT
 from forewarn.reading.file_names import firm_in, stem_of
+from forewarn.reading.gathering import stack
 from forewarn.reading.headers import parse_header
 from forewarn.reading.lists import firm_column, read_firms
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.repeats import without_repeats
 from forewarn.reading.roles import ROLES, rank_of
 from forewarn.reading.scales import stated_scale
-from forewarn.reading.sheets import ROW, Sheet, stack
+from forewarn.reading.sheets import ROW, Sheet
 from forewarn.reading.sources import Source, open_sources
 from forewarn.reading.tables import Prices
 

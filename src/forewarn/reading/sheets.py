@@ -1,6 +1,6 @@
 """A table with its header found and its cells not yet understood."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -99,32 +99,3 @@ def as_text(cells: pl.Series) -> pl.Series:
     power = pl.col("3").cast(pl.Int32).fill_null(0) - pl.col("2").str.len_bytes().cast(pl.Int32)
     unmarked = parts.select(pl.format("{}{}e{}", "1", "2", power)).to_series()
     return unmarked.fill_null(text).alias(cells.name)
-
-
-def stack(sheets: Iterable[Sheet]) -> list[Sheet]:
-    """Sheets with the same headers become one, so that a thousand small files are read once."""
-    groups: dict[object, list[Sheet]] = {}
-    for sheet in sheets:
-        units = (frozenset(sheet.units.items()), sheet.amounts)
-        key = (frozenset(sheet.headers), units, sheet.decimal, sheet.vendor)
-        groups.setdefault(key, []).append(sheet)
-    return [group[0] if len(group) == 1 else _stacked(group) for group in groups.values()]
-
-
-def _stacked(group: list[Sheet]) -> Sheet:
-    schemas = [sheet.frame.schema for sheet in group]
-    mixed = [h for h in group[0].headers if len({schema[h] for schema in schemas}) > 1]
-    frames = [
-        sheet.frame.with_columns(as_text(sheet[h]) for h in mixed) if mixed else sheet.frame
-        for sheet in group
-    ]
-    files = pl.concat(
-        [
-            s[FILE]
-            if FILE in s.frame.columns
-            else pl.Series(FILE, [s.name] * s.frame.height, pl.String)
-            for s in group
-        ]
-    )
-    frame = pl.concat(frames, how="diagonal").with_columns(files).rechunk()
-    return replace(group[0], name=listed(dict.fromkeys(s.name for s in group), 2), frame=frame)

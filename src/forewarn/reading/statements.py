@@ -11,9 +11,10 @@ from forewarn.notes import Note, info, listed, warning
 from forewarn.reading.columns import REASONS, RESERVED
 from forewarn.reading.items import ITEMS, find_item
 from forewarn.reading.joining import TIMING, as_cross_section, as_panel, firms_of, spelled_alike
-from forewarn.reading.layouts import period_column, reshape
+from forewarn.reading.layouts import reshape
 from forewarn.reading.leaks import copies_label
 from forewarn.reading.options import ReadOptions
+from forewarn.reading.periods import period_column
 from forewarn.reading.scales import given_units
 from forewarn.reading.sheets import Sheet
 from forewarn.reading.sources import Source, open_sources

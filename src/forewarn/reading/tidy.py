@@ -10,9 +10,8 @@ from forewarn.reading.cells.dates import read_periods
 from forewarn.reading.cells.flags import ST_NAME
 from forewarn.reading.codes import read_codes, reunited
 from forewarn.reading.columns import Columns
-from forewarn.reading.layouts import period_column
 from forewarn.reading.options import ReadOptions
-from forewarn.reading.periods import check_year_to_date, fiscal_periods
+from forewarn.reading.periods import check_year_to_date, fiscal_periods, period_column
 from forewarn.reading.repeats import VERSION, without_repeats
 from forewarn.reading.sheets import Sheet
 from forewarn.reading.tables import ColumnUse
