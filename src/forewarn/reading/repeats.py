@@ -17,7 +17,18 @@ def sort_by(rows: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     in_order = pl.lit(True)
     for key in map(pl.col, reversed(keys)):
         in_order = (key > key.shift()) | ((key == key.shift()) & in_order)
-    return rows if rows.select(in_order.all()).item() else rows.sort(keys)
+    if rows.select(in_order.all()).item():
+        return rows
+    order = pl.arg_sort_by([_sortable(rows[key]) for key in keys], maintain_order=True)
+    return rows.rechunk()[rows.select(order).to_series()]
+
+
+def _sortable(cells: pl.Series) -> pl.Expr:
+    """Codes repeat, so each is compared as text once, and after that as a number."""
+    column = pl.col(cells.name)
+    if cells.dtype != pl.String:
+        return column
+    return column.cast(pl.Enum(cells.drop_nulls().unique().sort()))
 
 
 def without_repeats(
