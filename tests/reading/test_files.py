@@ -116,6 +116,34 @@ def test_typed_formats_and_frames(read, tmp_path):
         assert [len(digest) for digest in found.hashes.values()] == [64]
 
 
+@pytest.mark.parametrize(
+    ("version", "encoding", "names", "industry"),
+    [
+        (114, "gbk", ["某某股份", "平安实业"], "制造业"),
+        (117, "gbk", ["某某股份", "平安实业"], "制造业"),
+        (117, "cp1252", ["Müller Söhne", "Société Générale"], "Bäckerei"),
+        (118, None, ["某某股份", "Müller"], "Bäckerei"),
+    ],
+)
+def test_stata_text_in_the_systems_code_page(read, tmp_path, version, encoding, names, industry):
+    def saved(text):
+        return text.encode(encoding).decode("latin-1") if encoding else text
+
+    frame = pd.DataFrame({"firm": ["a", "b"], "name": map(saved, names), "year": 2018, "cash": 1})
+    frame["industry"] = pd.Categorical([saved(industry)] * 2)
+    frame.to_stata(tmp_path / "a.dta", write_index=False, version=version)
+    for given in (None, encoding):
+        firms = read(tmp_path / "a.dta", encoding=given).firms
+        assert firms.select("name", "industry").rows() == [(name, industry) for name in names]
+
+
+def test_a_bad_byte_far_into_utf8_is_found(read, tmp_path):
+    rows = "".join(f"{firm},某某股份,2018,1\n" for firm in range(9000))
+    (tmp_path / "a.csv").write_bytes(f"firm,name,year,cash\n{rows}".encode() + b"z,\xb4,2018,1")
+    with pytest.raises(InputError, match=r"isn't utf-8 text .*--encoding"):
+        read(tmp_path / "a.csv")
+
+
 def test_a_pandas_frame_of_mixed_and_nullable_types(read):
     frame = pd.DataFrame(
         {

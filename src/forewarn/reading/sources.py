@@ -99,7 +99,8 @@ def _read_file(file: File, options: ReadOptions, notes: list[Note]) -> list[Shee
     if file.data.startswith(b"PAR1"):
         return [frames.read_frame(file.name, frames.read_parquet(file), notes)]
     if file.name.lower().endswith(".dta"):
-        return [frames.read_frame(file.name, frames.read_stata(file), notes)]
+        frame = frames.read_stata(file, options.encoding, notes)
+        return [frames.read_frame(file.name, frame, notes)]
     if re.match(rb"%PDF|\s*<(\?xml|html|!doctype|table)", file.data, re.I):
         raise InputError(f"{file.name} is a PDF or a web page. Save its table as .xlsx or .csv.")
     text = to_utf8(file.name, file.data, options.encoding, notes)

@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import re
 import struct
 from collections import Counter
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -14,7 +16,10 @@ from forewarn.notes import Note
 from forewarn.reading.files import limits
 from forewarn.reading.files.archives import File
 from forewarn.reading.files.grids import Head, to_sheet
+from forewarn.reading.files.text import to_utf8
 from forewarn.reading.sheets import Sheet
+
+_UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
 
 
 def to_polars(source: Any) -> pl.DataFrame:
@@ -81,7 +86,7 @@ def read_parquet(file: File) -> pl.DataFrame:
         raise InputError(f"{file.name} is a damaged Parquet file: {error}") from None
 
 
-def read_stata(file: File) -> pl.DataFrame:
+def read_stata(file: File, encoding: str | None, notes: list[Note]) -> pl.DataFrame:
     import pandas as pd
 
     try:
@@ -93,6 +98,20 @@ def read_stata(file: File) -> pl.DataFrame:
             days = table[header].dropna().dt
             if (counts[header].dropna() == (days.year - 1960) * 4 + days.quarter - 1).all():
                 table[header] = table[header].dt.to_period("Q")
-        return to_polars(table)
+        frame = to_polars(table)
     except (ValueError, LookupError, ArithmeticError, struct.error) as error:
         raise InputError(f"{file.name} can't be read as a Stata file: {error}") from None
+    return frame if _UNICODE_STATA.match(file.data) else _decoded(file.name, frame, encoding, notes)
+
+
+def _decoded(
+    name: str, frame: pl.DataFrame, encoding: str | None, notes: list[Note]
+) -> pl.DataFrame:
+    """Stata 13 and earlier write the system's code page, and pandas takes that for Latin-1."""
+    cells = (column.unique(maintain_order=True) for column in frame.select(cs.string()))
+    garbled = [text for text in chain(frame.columns, *cells) if text and not text.isascii()]
+    if not garbled:
+        return frame
+    texts = to_utf8(name, "\0".join(garbled).encode("latin-1"), encoding, notes).decode()
+    meant = dict(zip(garbled, texts.split("\0"), strict=True))
+    return frame.with_columns(cs.string().replace(meant)).rename(meant, strict=False)

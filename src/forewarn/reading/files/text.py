@@ -1,8 +1,7 @@
 """Bytes to text."""
 
+import io
 import re
-
-import numpy as np
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info
@@ -21,7 +20,7 @@ def encoding_of(data: bytes) -> str:
         return "utf-8"
     import chardet
 
-    first = int((np.frombuffer(data, np.uint8) > 127).argmax())
+    first = next(re.finditer(rb"[\x80-\xff]", data)).start()
     words = dict.fromkeys(_FOREIGN_WORDS.findall(data, max(first - 20, 0), first + _SAMPLE))
     found = chardet.detect(b" ".join(words), include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"
@@ -30,10 +29,19 @@ def encoding_of(data: bytes) -> str:
 def to_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     encoding = encoding or encoding_of(data)
     try:
-        text = data.decode(encoding)
+        if encoding.startswith("utf-8"):
+            _check_utf8(data)
+        else:
+            data = data.decode(encoding).encode()
+            notes.append(info("{file}: decoded as {encoding}.", file=name, encoding=encoding))
     except (UnicodeError, LookupError) as error:
-        raise InputError(f"{name} isn't {encoding} text ({error}). Name its --encoding.") from None
-    if not encoding.startswith("utf-8"):
-        notes.append(info("{file}: decoded as {encoding}.", file=name, encoding=encoding))
-        data = text.encode()
+        cause = getattr(error, "reason", error)
+        raise InputError(f"{name} isn't {encoding} text ({cause}). Name its --encoding.") from None
     return data.removeprefix(b"\xef\xbb\xbf")
+
+
+def _check_utf8(data: bytes) -> None:
+    """In pieces, since one string of a whole table takes longer to make than the table."""
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    while text.read(_SAMPLE):
+        pass
