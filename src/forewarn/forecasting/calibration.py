@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
-from forewarn.learners.arrays import Floats, Integers, sigmoid
+from forewarn.learners.arrays import Floats, Integers, log_losses, logit, sigmoid
 from forewarn.learners.parts.linear import Calibrator
 
 FEWEST_FOR_A_SLOPE = 30
@@ -27,7 +27,7 @@ def _slope(scores: Floats, y: Integers) -> float:
 
     def loss(log_slope: float) -> float:
         log_odds = _shifted(scores, y, np.exp(log_slope), weights)(scores)
-        return float(np.sum(np.logaddexp(0, log_odds) - targets * log_odds))
+        return float(log_losses(log_odds, targets).sum())
 
     best = minimize_scalar(loss, bounds=np.log(_SLOPES), method="bounded", options={"xatol": 1e-3})
     return float(np.exp(best.x))
@@ -43,7 +43,11 @@ def _recency(y: Integers, years: Integers) -> Floats:
 
 
 def _shifted(scores: Floats, y: Integers, slope: float, weights: Floats) -> Calibrator:
-    stretched = slope * scores
-    reach = np.abs(stretched).max() + 30
-    intercept = brentq(lambda shift: weights @ (sigmoid(stretched + shift) - y), -reach, reach)
-    return Calibrator(slope, float(intercept))
+    stretched, rate = slope * scores, float(np.average(y, weights=weights))
+
+    def excess(shift: float) -> float:
+        """In logs it is almost a straight line, whose root takes few tries."""
+        return np.log(weights @ sigmoid(stretched + shift) / (rate * weights.sum()))
+
+    lowest, highest = logit(rate) - stretched.max() - 1, logit(rate) - stretched.min() + 1
+    return Calibrator(slope, float(brentq(excess, lowest, highest)))

@@ -84,9 +84,10 @@ def _forecaster(
     if hasattr(trained.learner, "profile") and policy == AlertPolicy():
         threshold = float(sigmoid(calibrator(np.zeros(1)))[0])
     else:
+        budgeted = lesson.latest if policy.budget else lesson.latest[:0]
         pds, latest = (
             sigmoid(calibrator(x).clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT))
-            for x in (scores, trained.scorer(lesson.X[lesson.latest]))
+            for x in (scores, trained.scorer(lesson.X[budgeted]))
         )
         threshold = policy.threshold(pds, y, latest, np.exp(-restatement))
     development = _training_facts(lesson, lesson.labelled(horizon), labels) | {

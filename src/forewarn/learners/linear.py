@@ -1,18 +1,17 @@
 """Logistic regressions."""
 
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
 from forewarn.errors import InputError
-from forewarn.learners.arrays import Floats, Integers, logit
+from forewarn.learners.arrays import Floats, Integers, log_losses, logit, sigmoid
 from forewarn.learners.base import Learner
 from forewarn.learners.parts.linear import Linear
 from forewarn.learners.splitting import Splitter
@@ -21,6 +20,9 @@ _MOST_STEPS = 100
 _MOST_HALVINGS = 30
 _TOLERANCE = 1e-9
 _DAMPING = 1e-5
+_CELLS_IN_CACHE = 1 << 16
+_ROWS_WORTH_A_SKETCH = 10_000
+_HEALTHY_ROWS_PER_ONE_SKETCHED = 8
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -57,10 +59,7 @@ def fit_logit(
     if not (C > 0 and 0 <= l1_ratio <= 1):
         raise InputError(f"C must be above 0 and l1_ratio from 0 to 1, not {C} and {l1_ratio}.")
     weights = np.ones(len(y)) if weights is None else weights
-    centre = X.mean(axis=0, dtype=np.float64)
-    problem = _Problem(X - centre, y, weights, l1=l1_ratio / C, l2=(1 - l1_ratio) / C)
-    slopes, bias = problem.solve()
-    return Linear(slopes, float(bias - centre @ slopes))
+    return Linear(*_Problem(X, y, weights, l1=l1_ratio / C, l2=(1 - l1_ratio) / C).solve())
 
 
 @dataclass
@@ -72,14 +71,12 @@ class _Problem:
     l2: float
 
     def solve(self) -> tuple[Floats, float]:
-        slopes = np.zeros(self.X.shape[1])
-        bias = float(logit(float(np.average(self.y, weights=self.weights))))
-        scores = np.full(len(self.y), bias)
+        slopes, bias = self._start()
+        scores = self._times(slopes) + bias
         loss = self._loss(scores, slopes)
-        narrow = self.X.astype(np.float32)
         for _ in range(_MOST_STEPS):
-            step, shift = self._newton_step(narrow, scores, slopes)
-            change = self.X @ step + shift
+            step, shift = self._newton_step(scores, slopes)
+            change = self._times(step) + shift
             for size in 0.5 ** np.arange(_MOST_HALVINGS):
                 lower = self._loss(scores + size * change, slopes + size * step)
                 if lower <= loss:
@@ -90,24 +87,46 @@ class _Problem:
             if loss - lower <= _TOLERANCE * loss:
                 break
             loss = lower
-        return slopes, bias
+        return slopes, float(bias)
+
+    def _start(self) -> tuple[Floats, float]:
+        """Where events are rare, the answer on them and a sample of the rest is nearly there."""
+        is_event, stride = self.y > 0, _HEALTHY_ROWS_PER_ONE_SKETCHED
+        if len(is_event) < _ROWS_WORTH_A_SKETCH or is_event.mean() > 1 / stride:
+            rate = float(np.average(self.y, weights=self.weights))
+            return np.zeros(self.X.shape[1]), float(logit(rate))
+        rows = np.append(np.flatnonzero(is_event), np.flatnonzero(~is_event)[::stride])
+        weights = self.weights[rows] * np.where(is_event[rows], 1, stride)
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights).solve()
+
+    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """A few rows at a time, so that no copy of them all is ever made."""
+        size = max(_CELLS_IN_CACHE // max(self.X.shape[1], 1), 256)
+        for start in range(0, len(self.X), size):
+            yield slice(start, start + size), self.X[start : start + size]
+
+    def _times(self, slopes: Floats) -> Floats:
+        return np.concatenate([block @ slopes for _, block in self._blocks()])
 
     def _loss(self, scores: Floats, slopes: Floats) -> float:
         penalty = self.l1 * np.abs(slopes).sum() + self.l2 * (slopes @ slopes) / 2
-        return float(self.weights @ (np.logaddexp(0, scores) - self.y * scores) + penalty)
+        return float(self.weights @ log_losses(scores, self.y) + penalty)
 
-    def _newton_step(self, narrow: Floats, scores: Floats, slopes: Floats) -> tuple[Floats, float]:
+    def _newton_step(self, scores: Floats, slopes: Floats) -> tuple[Floats, float]:
         """Curvature only steers, so 32 bits serve it; the gradient, in 64, fixes the answer."""
-        fitted = expit(scores)
+        fitted = sigmoid(scores)
         errors = self.weights * (fitted - self.y)
         curvature = self.weights * np.maximum(fitted * (1 - fitted), 1e-12)
+        by_row = np.stack([errors, curvature / curvature.sum()])
         # Centring on this mean takes the unpenalised bias out of the problem.
-        mean = (curvature / curvature.sum()).astype(np.float32) @ narrow
-        rows = narrow - mean
-        rows *= np.sqrt(curvature, dtype=np.float32)[:, None]
-        hessian = (rows.T @ rows).astype(np.float64)
+        pull, mean = np.sum([by_row[:, rows] @ block for rows, block in self._blocks()], axis=0)
+        hessian, roots = np.zeros((len(mean),) * 2), np.sqrt(curvature, dtype=np.float32)
+        for rows, block in self._blocks():
+            centred = (block - mean.astype(block.dtype)).astype(np.float32, copy=False)
+            centred *= roots[rows, None]
+            hessian += centred.T @ centred
         hessian += np.diag(_DAMPING * hessian.diagonal() + self.l2 + 1e-12)
-        gradient = errors @ self.X - errors.sum() * mean.astype(np.float64) + self.l2 * slopes
+        gradient = pull - errors.sum() * mean + self.l2 * slopes
         step = _quadratic_minimum(hessian, gradient, slopes, self.l1) - slopes
         return step, float(-errors.sum() / curvature.sum() - mean @ step)
 

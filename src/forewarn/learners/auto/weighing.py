@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from forewarn.learners.arrays import Floats, Integers, sigmoid
+from forewarn.learners.arrays import Floats, Integers, log_losses, sigmoid
 from forewarn.learners.auto.samples import yearly_log_odds
 
 _PRIOR_SPREAD = 0.12
@@ -26,7 +26,7 @@ def weigh(scores: Floats, y: Integers, times: Integers | None, prior: Floats) ->
         blend = centred @ weights
         log_odds = start + level + slope * blend
         error, pull = sigmoid(log_odds) - y, (weights - prior) / _PRIOR_SPREAD**2
-        value = np.sum(np.logaddexp(0, log_odds) - y * log_odds) + pull @ (weights - prior) / 2
+        value = log_losses(log_odds, y).sum() + pull @ (weights - prior) / 2
         return value, np.array([*(slope * error @ centred + pull), error @ blend, error.sum()])
 
     bounds = [*[(0, 1)] * len(prior), (0.1, 10), (None, None)]
