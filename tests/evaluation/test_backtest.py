@@ -1,3 +1,6 @@
+from contextvars import Context
+from functools import partial
+
 import numpy as np
 import polars as pl
 import pytest
@@ -34,8 +37,16 @@ def test_figures_stand_beside_baselines_and_part_losers_from_the_profitable(pane
 
 
 def test_results_do_not_depend_on_jobs(panel):
-    alone, shared = (fw.fit(panel, "auto", horizons=[1, 2], jobs=jobs) for jobs in (1, 2))
-    assert_frame_equal(alone.score(panel), shared.score(panel), check_exact=True)
+    fit = partial(fw.fit, panel, "auto", horizons=[1, 2])
+    alone, in_processes, in_threads = fit(jobs=1), fit(jobs=2), Context().run(fit)
+    for shared in (in_processes, in_threads):
+        assert_frame_equal(alone.score(panel), shared.score(panel), check_exact=True)
+
+
+def test_the_methods_that_share_a_process_by_default_do_not_disturb_each_other(panel):
+    methods = ["logit", "scorecard", "forest", "xgboost"]
+    test = partial(fw.backtest, panel, methods, horizons=1, origins=[2017, 2018])
+    assert_frame_equal(test().predictions, Context().run(test).predictions, check_exact=True)
 
 
 def test_a_users_estimator_is_tested_and_scored_but_not_saved(panel, tmp_path):

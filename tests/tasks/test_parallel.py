@@ -1,6 +1,8 @@
 import os
 import socket
+import threading
 import time
+from contextvars import Context
 from functools import partial
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 
 from forewarn.errors import InputError
 from forewarn.tasks import cluster
-from forewarn.tasks.parallel import run_tasks, workers
+from forewarn.tasks.parallel import run_in_threads, run_tasks, workers
 from forewarn.tasks.progress import reporting_to
 
 
@@ -74,3 +76,44 @@ def test_a_scheduler_that_does_not_answer_is_a_clear_error(monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(InputError, match="dask scheduler"), workers(scheduler=address):
             pass
+
+
+def briefly(tasks):
+    def run():
+        with workers(brief=True):
+            return run_tasks(tasks)
+
+    # Outside the suite's own choice of one job.
+    return Context().run(run)
+
+
+def test_brief_work_goes_to_threads_unless_jobs_were_chosen():
+    process, thread = briefly([os.getpid, threading.get_ident])
+    assert process == os.getpid() and thread != threading.get_ident()
+    with workers(2), workers(brief=True):
+        assert os.getpid() not in run_tasks([os.getpid, os.getpid])
+
+
+def test_a_thread_gives_up_its_own_tasks_once_another_has_failed(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    begun, done = threading.Event(), []
+
+    def step():
+        begun.set()
+        time.sleep(0.01)
+        done.append(True)
+
+    def fail():
+        begun.wait(60)
+        raise InputError("too few events")
+
+    with pytest.raises(InputError, match="too few"):
+        briefly([partial(run_tasks, [step] * 3000), fail])
+    assert 0 < len(done) < 3000
+
+
+def test_threads_keep_the_order_and_one_job_has_none():
+    with workers(2):
+        assert run_in_threads([partial(int, x) for x in range(50)]) == list(range(50))
+    with workers(1):
+        assert set(run_in_threads([threading.get_ident] * 9)) == {threading.get_ident()}

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ import polars as pl
 from forewarn.evaluation.lines import as_forecasts, by_horizon, first_warnings, shared_by_all
 from forewarn.evaluation.metrics import measure
 from forewarn.learners.arrays import Floats
+from forewarn.tasks.parallel import run_in_threads
 
 DRAWS = 400
 _CELLS_AT_ONCE = 4_000_000
@@ -33,7 +35,8 @@ def summarise(
     metrics: list[tuple] = []
     differences = []
     for horizon, group, tables in _cells(lines):
-        drawn = {name: _drawn(table, counts, cost_ratio) for name, table in tables.items()}
+        tasks = [partial(_drawn, table, counts, cost_ratio) for table in tables.values()]
+        drawn = dict(zip(tables, run_in_threads(tasks), strict=True))
         for method, table in tables.items():
             key = (method, horizon, group)
             sizes = {"rows": len(table), "events": table["outcome"].sum()}

@@ -48,6 +48,10 @@ METHODS = {
     "sbv": _Entry("ensembles.sbv:Sbv"),
     **{name.replace("_", "-"): _fixed(name) for name in CLASSIC_SCORES if name != "beneish"},
 }
+_SUIT_THREADS = {
+    *("auto", "logit", "scorecard", "forest", "xgboost"),
+    *(name for name, entry in METHODS.items() if entry.learner.endswith("FixedScore")),
+}
 _INPUT_OPTIONS = get_type_hints(InputChoice)
 SET_FROM_INPUTS = ("window", "return_column", "directions", "views")
 """Fields of learners that describe their columns, and that fitting fills in."""
@@ -58,6 +62,8 @@ class Method:
     name: str
     learner: "Learner"
     inputs: InputChoice
+    suits_threads: bool = False
+    """It spends its time outside Python's lock, and changes no setting of the process."""
 
 
 def resolve_method(method: Any, seed: int = 0) -> Method:
@@ -113,7 +119,7 @@ def _spelled(spelling: str, seed: int) -> Method:
     choice = InputChoice(**{key: options.pop(key) for key in _INPUT_OPTIONS if key in options})
     learner = kind(**options)
     learner.check_options()
-    return Method(spelling, learner, choice)
+    return Method(spelling, learner, choice, spelling in _SUIT_THREADS)
 
 
 def _typed(method: str, key: str, text: str, types: Mapping[str, Any]) -> Any:

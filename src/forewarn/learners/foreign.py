@@ -1,6 +1,7 @@
 """A user's own scikit-learn classifier as a learner. It can be scored but not saved."""
 
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from forewarn.learners.base import Learner
 from forewarn.learners.parts.part import Part
 from forewarn.learners.splitting import Splitter
 
+# Blocks of rows are scored in threads, for which a user's estimator may not be made.
+_ONE_AT_A_TIME = Lock()
+
 
 @dataclass(frozen=True, eq=False)
 class FittedEstimator(Part):
@@ -19,9 +23,10 @@ class FittedEstimator(Part):
     def __call__(self, X: Floats) -> Floats:
         if not len(X):
             return np.empty(0)
-        if hasattr(self.estimator, "predict_proba"):
-            return logit(self.estimator.predict_proba(X)[:, 1], margin=1e-5)
-        return np.asarray(self.estimator.decision_function(X), dtype=np.float64)
+        with _ONE_AT_A_TIME:
+            if hasattr(self.estimator, "predict_proba"):
+                return logit(self.estimator.predict_proba(X)[:, 1], margin=1e-5)
+            return np.asarray(self.estimator.decision_function(X), dtype=np.float64)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

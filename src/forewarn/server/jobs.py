@@ -95,7 +95,9 @@ class Workspace:
 
         job.error = ""
         try:
-            with workers(self.settings.jobs), reporting_to(listen):
+            # Always processes: the server answers meanwhile, and can end them when it stops.
+            jobs = -1 if self.settings.jobs is None else self.settings.jobs
+            with workers(jobs), reporting_to(listen):
                 job.result, job.pages = work(), {}
                 with tracking("Writing the report", 0):
                     job.page(lang)

@@ -4,12 +4,12 @@ Every task runs single-threaded, here or in a worker, so results don't depend on
 """
 
 import os
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from contextvars import ContextVar
-from pathlib import Path
+from functools import partial
+from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
 from forewarn.errors import InputError
@@ -17,38 +17,62 @@ from forewarn.tasks.progress import tracking
 
 Result = TypeVar("Result")
 
+# Python's lock is held between the calls that free it, so more would only wait and take memory.
+_MOST_THREADS = 8
+
 
 class _Place(NamedTuple):
-    jobs: int
+    jobs: int | None = None
+    """None until someone chooses."""
     client: Any = None
+    in_threads: bool = False
+    given_up: Event | None = None
+    """In one of our threads. It can't be killed, so it looks at this between its own tasks."""
 
 
-_place: ContextVar[_Place] = ContextVar("place", default=_Place(-1))  # noqa: B039 (immutable)
+_place: ContextVar[_Place] = ContextVar("place", default=_Place())  # noqa: B039 (immutable)
 
 
 @contextmanager
-def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
+def workers(
+    jobs: int | None = None, scheduler: str | None = None, *, brief: bool = False
+) -> Iterator[None]:
     """Run the tasks inside this block on `jobs` processes, or on a Dask `scheduler`'s workers.
 
-    With neither, an enclosing block decides, and by default there is one process per core.
+    With neither, an enclosing block decides. By default there is a process for each core, or a
+    thread if the work is too `brief` to repay their start. Such work must be safe in threads.
     """
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(f"--jobs must be at least 1, or -1 for every core, not {jobs}.")
     with ExitStack() as stack:
-        place = _place.get() if jobs is None else _Place(jobs)
+        place = _place.get()
         if scheduler:
             from forewarn.tasks.cluster import connected
 
             place = _Place(-1, stack.enter_context(connected(scheduler)))
-        stack.callback(_place.reset, _place.set(place))
+        elif jobs is not None:
+            place = _Place(jobs, given_up=place.given_up)
+        elif brief and place.jobs is None:
+            place = _Place(in_threads=True)
+        with _at(place):
+            yield
+
+
+@contextmanager
+def _at(place: _Place) -> Iterator[None]:
+    token = _place.set(place)
+    try:
         yield
+    finally:
+        _place.reset(token)
 
 
 def one_thread() -> AbstractContextManager[Any]:
     """So that sums come out the same in a worker and outside one."""
     from threadpoolctl import threadpool_limits
 
-    return threadpool_limits(limits=1)
+    is_limited_already = _place.get().given_up is not None
+    return nullcontext() if is_limited_already else threadpool_limits(limits=1)
 
 
 def run_tasks(
@@ -56,13 +80,13 @@ def run_tasks(
     title: str = "",
     on_finish: Callable[[int, Result], None] | None = None,
 ) -> list[Result]:
-    """Results in the tasks' order. Tasks that a task starts run in that task's process.
+    """Results in the tasks' order. Tasks that a task starts run where that task does.
 
     `on_finish` is called here with each task's position and result, as soon as it has one.
     """
     results: dict[int, Result] = {}
-    with tracking(title, len(tasks)) as advance:
-        for position, result in _as_they_finish(tasks):
+    with tracking(title, len(tasks)) as advance, closing(_as_they_finish(tasks)) as finished:
+        for position, result in finished:
             results[position] = result
             if on_finish:
                 on_finish(position, result)
@@ -70,51 +94,46 @@ def run_tasks(
     return [results[position] for position in range(len(tasks))]
 
 
-def _as_they_finish(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
+def run_in_threads(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
+    """For short tasks on arrays that are already here, which leave Python's lock free."""
+    if len(tasks) < 2 or _place.get().jobs == 1:
+        return [task() for task in tasks]
+    results = dict(_in_threads(tasks))
+    return [results[position] for position in range(len(tasks))]
+
+
+def _as_they_finish(tasks: Sequence[Callable[[], Result]]) -> Generator[tuple[int, Result]]:
     place = _place.get()
     if len(tasks) < 2 or place.jobs == 1:
         with one_thread():
-            yield from ((position, task()) for position, task in enumerate(tasks))
-        return
-    from joblib import Parallel, delayed
+            for position, task in enumerate(tasks):
+                if place.given_up and place.given_up.is_set():
+                    raise CancelledError
+                yield position, task()
+    elif place.in_threads:
+        yield from _in_threads(tasks)
+    else:
+        from forewarn.tasks.processes import in_processes
 
-    pool = Parallel(place.jobs, _backend(place), "generator_unordered", batch_size=1, **_sharing())
-    try:
-        yield from pool(delayed(_run_alone)(*numbered) for numbered in enumerate(tasks))
-    except BrokenExecutor as error:
-        raise InputError(
-            "A worker process ended in mid-task, most often for lack of memory. Try fewer --jobs."
-        ) from error
-
-
-def _backend(place: _Place) -> Any:
-    if place.client:
-        from forewarn.tasks.cluster import Backend
-
-        return Backend(client=place.client)
-    from joblib.parallel import LokyBackend
-
-    return LokyBackend(inner_max_num_threads=1, initializer=_prepare_worker)
+        alone = [partial(_run_alone, *numbered) for numbered in enumerate(tasks)]
+        yield from in_processes(alone, place.jobs or -1, place.client)
 
 
-def _sharing() -> dict[str, Any]:
-    """joblib fails on a temporary folder whose path isn't ASCII, as a Chinese user's is on Windows.
-
-    Large arrays are then copied to the workers. The folder that joblib is given is never made.
-    """
-    folder = os.environ.get("JOBLIB_TEMP_FOLDER") or tempfile.gettempdir()
-    return {} if folder.isascii() else {"max_nbytes": None, "temp_folder": Path(folder).anchor}
-
-
-def _prepare_worker() -> None:
-    from joblib.externals.loky import process_executor
-
-    # Where psutil is installed, loky takes JAX's 300 MB for a leak, and restarts the worker.
-    process_executor._USE_PSUTIL = False
-    # XLA sizes its thread pools from these when JAX starts.
-    os.environ.update(NPROC="1", PJRT_NPROC="1", XLA_PYTHON_CLIENT_PREALLOCATE="false")
+def _in_threads(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
+    jobs, given_up = _place.get().jobs or -1, Event()
+    threads = min(jobs if jobs > 0 else os.cpu_count() or 1, _MOST_THREADS)
+    # Some libraries keep one limit for the process, and others one for each thread.
+    with one_thread(), ThreadPoolExecutor(threads, initializer=one_thread) as pool:
+        try:
+            started = [pool.submit(_run_alone, *task, given_up) for task in enumerate(tasks)]
+            yield from (future.result() for future in as_completed(started))
+        finally:
+            given_up.set()
+            pool.shutdown(cancel_futures=True)
 
 
-def _run_alone(position: int, task: Callable[[], Result]) -> tuple[int, Result]:
-    with workers(1):
+def _run_alone(
+    position: int, task: Callable[[], Result], given_up: Event | None = None
+) -> tuple[int, Result]:
+    with _at(_Place(1, given_up=given_up)):
         return position, task()

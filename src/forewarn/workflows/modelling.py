@@ -11,10 +11,12 @@ from forewarn.evaluation.backtest import Backtest, Schedule, baselines_for
 from forewarn.evaluation.trials import plan_trials
 from forewarn.forecasting.alerts import AlertPolicy
 from forewarn.forecasting.fitting import FitSettings, fit_model
-from forewarn.forecasting.methods import resolve_methods
+from forewarn.forecasting.methods import Method, resolve_methods
 from forewarn.forecasting.model import Model
 from forewarn.panel.panel import Panel
 from forewarn.tasks.parallel import run_tasks, workers
+
+_MOST_ROWS_FOR_THREADS = 50_000
 
 
 def fit(
@@ -35,7 +37,7 @@ def fit(
     chosen, *others = resolve_methods(method, seed)
     if others:
         raise InputError("A model has one method. `backtest` compares several.")
-    with workers(jobs, scheduler):
+    with workers(jobs, scheduler, brief=_is_brief(panel, [chosen])):
         return fit_model(panel, chosen, fit_settings(**settings), origin)
 
 
@@ -53,7 +55,7 @@ def backtest(
 ) -> Backtest:
     """Refit at each origin (or without each fold) and forecast the rest, beside dumb baselines."""
     schedule = _scheduled(panel, methods, origins, folds, baselines, seed, **settings)
-    with workers(jobs, scheduler):
+    with workers(jobs, scheduler, brief=_is_brief(panel, schedule.methods)):
         return schedule.collected(run_tasks(schedule.tasks, "Backtesting"))
 
 
@@ -69,9 +71,13 @@ def backtest_and_fit(
     schedule = _scheduled(panel, methods, **options)
     final = partial(fit_model, panel, schedule.methods[0], schedule.settings)
     tasks: list[Callable[[], Any]] = [final, *schedule.tasks]
-    with workers(jobs, scheduler):
+    with workers(jobs, scheduler, brief=_is_brief(panel, schedule.methods)):
         model, *results = run_tasks(tasks, "Backtesting and fitting")
     return schedule.collected(results), model
+
+
+def _is_brief(panel: Panel, methods: Sequence[Method]) -> bool:
+    return len(panel.rows) <= _MOST_ROWS_FOR_THREADS and all(x.suits_threads for x in methods)
 
 
 def _scheduled(

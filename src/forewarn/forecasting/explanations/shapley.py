@@ -6,7 +6,7 @@ reference's. That is linear in the part, so a weighted sum is explained member b
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from math import ceil, lgamma
 
 import numpy as np
@@ -20,8 +20,10 @@ from forewarn.learners.parts.blend import Blend, Chain
 from forewarn.learners.parts.linear import Calibrator, Linear
 from forewarn.learners.parts.part import Part
 from forewarn.learners.parts.trees import Trees
+from forewarn.tasks.parallel import run_in_threads
 
 _RESULTS_AT_ONCE = 1 << 18
+_ROWS_AT_ONCE = 512
 
 
 def share_out(
@@ -40,7 +42,9 @@ def share_out(
         forecaster, rows = forecasters[position], deciding == position
         game = Game(X[rows], references[rows], owners)
         base[rows] = forecaster.log_odds(game.references)
-        contributions[rows] = shapley(forecaster.calibrated, game, walks)
+        blocks = game.blocks(_ROWS_AT_ONCE)
+        tasks = [partial(shapley, forecaster.calibrated, block, walks) for block in blocks]
+        contributions[rows] = np.concatenate(run_in_threads(tasks))
     # What is left is rounding, or the limit that keeps a PD off 0 and 1.
     left = log_odds.max(axis=1) - base - contributions.sum(axis=1)
     sizes = np.abs(contributions)

@@ -3,6 +3,7 @@
 import os
 from dataclasses import fields
 from functools import cache
+from threading import Lock
 
 import jax
 from platformdirs import user_cache_path
@@ -20,6 +21,7 @@ _STRUCTURE = ("activation", "window")
 # XLA reads these once, as it starts. Threads slow products this small, and would split their sums
 # differently from a worker's. A GPU's memory is left for the workers to share.
 _SETTINGS = {"NPROC": "1", "PJRT_NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+_STARTING = Lock()
 
 for _part in (Dense, FeedForward, LstmLayer, Recurrent):
     _names = [field.name for field in fields(_part)]
@@ -50,10 +52,11 @@ def start() -> str:
     if jax.config.values["jax_compilation_cache_dir"] is None:
         jax.config.update("jax_compilation_cache_dir", str(user_cache_path("forewarn") / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
-    unset = {name: value for name, value in _SETTINGS.items() if name not in os.environ}
-    os.environ.update(unset)
-    try:
-        return jax.default_backend()
-    finally:
-        for name in unset:
-            del os.environ[name]
+    with _STARTING:
+        unset = {name: value for name, value in _SETTINGS.items() if name not in os.environ}
+        os.environ.update(unset)
+        try:
+            return jax.default_backend()
+        finally:
+            for name in unset:
+                del os.environ[name]

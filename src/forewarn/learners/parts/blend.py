@@ -1,15 +1,17 @@
 """Parts made of other parts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Literal
 
 import numpy as np
 
 from forewarn.learners.arrays import Floats, logit, sigmoid
+from forewarn.learners.parts.network import FeedForward, exact
 from forewarn.learners.parts.part import Part, in_blocks
 
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +65,12 @@ class _Outputs:
         self._known: dict[tuple[bytes, int], tuple[Floats, Floats]] = {}
 
     def of(self, part: Part, X: Floats) -> Floats:
-        key = part.fingerprint, id(X)
-        if key not in self._known:
-            self._known[key] = X, self._computed(part, X)
-        return self._known[key][1]
+        return self._once(part.fingerprint, partial(self._computed, part), X)
+
+    def _once(self, name: bytes, function: Callable[[Floats], Floats], X: Floats) -> Floats:
+        if (name, id(X)) not in self._known:
+            self._known[name, id(X)] = X, function(X)
+        return self._known[name, id(X)][1]
 
     def _computed(self, part: Part, X: Floats) -> Floats:
         match part:
@@ -76,4 +80,8 @@ class _Outputs:
                 return np.column_stack([self.of(member, X) for member in part.members])
             case Blend():
                 return part.combined(self.of(SideBySide(part.members), X))
+            case FeedForward():
+                # The horizons are different heads on the same layers.
+                inputs = self._once(b"exact", exact, X)
+                return self.of(Chain((*part.layers, part.head)), inputs)[:, 0]
         return part(X)

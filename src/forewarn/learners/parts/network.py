@@ -141,7 +141,7 @@ class Network(Part):
         return replace(self, head=head)  # type: ignore[type-var]
 
     def __call__(self, X: Floats) -> Floats:
-        return in_blocks(lambda block: self.outputs(_exact(block))[:, 0], X, _ROWS_AT_ONCE)
+        return in_blocks(lambda block: self.outputs(exact(block))[:, 0], X, _ROWS_AT_ONCE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +181,7 @@ class Recurrent(Network):
         return dropout(sum(shares[:, step, None] * output for step, output in enumerate(outputs)))
 
     def attention(self, X: Floats) -> Attention:
-        periods, present = self._split(_exact(X))
+        periods, present = self._split(exact(X))
         return Attention(
             np.stack(list(map(self._indicator_shares, periods)), axis=1),
             self._period_shares(self._unroll(periods, present, keep_all), present),
@@ -219,6 +219,8 @@ class Recurrent(Network):
         return _softmax(xp.concat([*masked, latest], axis=1))
 
 
-def _exact(X: Floats) -> Floats:
+def exact(X: Floats) -> Floats:
     """Doubles, so that a row's score doesn't depend on its neighbours. A gap left unfilled is 0."""
-    return np.where(np.isnan(X), 0.0, X.astype(np.float64))
+    doubles = X.astype(np.float64)
+    np.copyto(doubles, 0, where=np.isnan(X))
+    return doubles

@@ -4,13 +4,14 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
 from forewarn.learners.arrays import Floats
+from forewarn.tasks.parallel import run_in_threads
 
 
 class Part(ABC):
@@ -31,9 +32,9 @@ class Part(ABC):
 
 
 def in_blocks(function: Callable[[Floats], Floats], X: Floats, rows: int) -> Floats:
-    """`function(X)`, with the working memory of only so many rows."""
+    """`function(X)`, with the working memory of only so many rows for each core."""
     starts = range(0, max(len(X), 1), rows)
-    return np.concatenate([function(X[start : start + rows]) for start in starts])
+    return np.concatenate(run_in_threads([partial(function, X[at : at + rows]) for at in starts]))
 
 
 def _fingerprint(value: Any) -> bytes:
