@@ -154,7 +154,7 @@ def _forecast(
         if trial.fold is None or not isinstance(error, TooLittleData):
             raise
         raise TooLittleData(f"Without fold {trial.fold} of the backtest: {error}") from error
-    lines = predictions(model, panel, trial.forecast)
+    lines = predictions(model, model.calculator(panel), trial.forecast)
     notes = [_left_out(trial, h) for h in settings.horizons or () if h not in model.horizons]
     return lines if trial.fold is None else lines.with_columns(fold=trial.fold), notes
 

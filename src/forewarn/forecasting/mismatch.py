@@ -20,10 +20,9 @@ _UNLIKE_SHARE = 0.25
 _QUARTILES = np.searchsorted(SHARES, [0.25, 0.5, 0.75])
 
 
-def check_match(model: Model, panel: Panel, allow: bool = False) -> list[Note]:
+def check_match(model: Model, calculator: Calculator, allow: bool = False) -> list[Note]:
     """Warnings. Missing or rescaled inputs change the PDs, so they are errors unless allowed."""
-    calculator = model.calculator(panel)
-    samples = _latest_samples(model, calculator)
+    panel, samples = calculator.panel, _latest_samples(model, calculator)
     faults = [*_missing(model, calculator), *_rescaled(samples), *_other_periods(model, panel)]
     if faults and not allow:
         raise InputError(" ".join([*map(str, faults), "--allow-mismatch scores it all the same."]))

@@ -85,20 +85,20 @@ class Model:
         """The watchlist: each firm's latest statement, riskiest first."""
         from forewarn.forecasting.watchlist import watchlist
 
-        self.warn_of_mismatch(panel, allow_mismatch)
-        return watchlist(self, panel)
+        return watchlist(self, self._checked(panel, allow_mismatch))
 
     def predict(self, panel: Panel, *, allow_mismatch: bool = False) -> pl.DataFrame:
         """The PD and alert of every row at risk, a line for each horizon."""
         from forewarn.forecasting.predictions import predictions
 
-        self.warn_of_mismatch(panel, allow_mismatch)
-        return predictions(self, panel).drop("position")
+        return predictions(self, self._checked(panel, allow_mismatch)).drop("position")
 
-    def explain(self, panel: Panel, firm: str | None = None, **options: Any) -> "Explanation":
+    def explain(
+        self, panel: Panel, firm: str | None = None, *, allow_mismatch: bool = False, **options: Any
+    ) -> "Explanation":
         from forewarn.forecasting.explanations.explanation import explain
 
-        return explain(self, panel, firm, **options)
+        return explain(self, self._checked(panel, allow_mismatch), firm, **options)
 
     def points(self) -> pl.DataFrame:
         """A scorecard's table of points."""
@@ -138,11 +138,13 @@ class Model:
         years = self.horizons[0] - (self.provenance.outcome_source == "rule")
         return grades_of(pds[:, 0], max(years, 1))
 
-    def warn_of_mismatch(self, panel: Panel, allow: bool) -> None:
+    def _checked(self, panel: Panel, allow_mismatch: bool) -> Calculator:
         from forewarn.forecasting.mismatch import check_match
 
-        for note in check_match(self, panel, allow):
+        calculator = self.calculator(panel)
+        for note in check_match(self, calculator, allow_mismatch):
             warnings.warn(str(note), stacklevel=3)
+        return calculator
 
     def __repr__(self) -> str:
         made = self.provenance

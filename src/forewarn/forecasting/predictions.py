@@ -7,20 +7,18 @@ from forewarn.forecasting.model import Model
 from forewarn.indicators.formulas import Calculator
 from forewarn.indicators.inputs import level_of
 from forewarn.learners.arrays import Flags
-from forewarn.panel.panel import Panel
 
 _FEWEST_FIGURES = 3
 _SUFFICIENT_SHARE = 0.1
 
 
-def predictions(model: Model, panel: Panel, wanted: Flags | None = None) -> pl.DataFrame:
+def predictions(model: Model, calculator: Calculator, wanted: Flags | None = None) -> pl.DataFrame:
     """A line for each horizon of each `wanted` row at risk, with the row's `position`."""
-    calculator = model.calculator(panel)
     scored = calculator.panel.timeline.at_risk & is_sufficient(model, calculator)
     rows = np.flatnonzero(scored if wanted is None else scored & wanted)
     pds = model.pds(model.inputs.matrix(calculator, rows))
     repeated = rows.repeat(len(model.horizons))
-    return panel.keys()[repeated].with_columns(
+    return calculator.panel.keys()[repeated].with_columns(
         horizon=np.tile(model.horizons, len(rows)),
         method=pl.lit(model.provenance.method),
         pd=pds.ravel(),

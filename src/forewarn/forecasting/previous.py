@@ -156,7 +156,7 @@ def _both_or_neither(table: pl.DataFrame) -> pl.DataFrame:
 
 def _can_score(model: Model, panel: Panel, horizon: int) -> bool:
     try:
-        check_match(model, panel)
+        check_match(model, model.calculator(panel))
     except InputError:
         return False
     return horizon in model.horizons

@@ -35,6 +35,7 @@ class Review:
 
     model: Model
     panel: Panel
+    calculator: Calculator
     watchlist: pl.DataFrame
     """The columns of `forewarn.forecasting.watchlist.watchlist`; with a portfolio, also `exposure`
     and `expected_loss`, null for firms that aren't held."""
@@ -59,7 +60,7 @@ class Review:
         from forewarn.forecasting.explanations.explanation import explain_rows
 
         listed = self.watchlist.filter(pl.col("status") == "forecast")
-        explanation = explain_rows(self.model, self._calculator, self._rows_of(listed))
+        explanation = explain_rows(self.model, self.calculator, self._rows_of(listed))
         return explanation.adding_up_to(listed["pd"].to_numpy()) if self.held_out else explanation
 
     @cached_property
@@ -85,7 +86,7 @@ class Review:
         )
         rows, history = self._rows_of(listed), self.panel.history
         before = history.earlier(history.per_year)[rows]
-        explanation = explain_rows(self.model, self._calculator, rows, against=before)
+        explanation = explain_rows(self.model, self.calculator, rows, against=before)
         return dict(zip(listed["firm"], explanation.reasons(3, direction=1), strict=True))
 
     @cached_property
@@ -99,7 +100,7 @@ class Review:
         """
         from forewarn.forecasting.watchlist import forecasts_of, past_statuses
 
-        model, calculator = self.model, self._calculator
+        model, calculator = self.model, self.calculator
         rows = np.arange(0 if self.panel.is_cross_section else len(self.panel.rows))
         status = past_statuses(calculator.panel, is_sufficient(model, calculator))[rows]
         forecasts = forecasts_of(model, calculator, rows, status).drop("alert")
@@ -122,7 +123,7 @@ class Review:
         if len(shown) < len(KEY_RATIOS) // 3:
             telling = self.explanation.importance().filter(pl.col("player") < len(names))
             shown = list(dict.fromkeys([*shown, *telling["player"]]))[: len(KEY_RATIOS)]
-        figures = figures_of(self.model.inputs, self._calculator, self._rows_of(self.watchlist))
+        figures = figures_of(self.model.inputs, self.calculator, self._rows_of(self.watchlist))
         table = {
             self.key: self.watchlist[self.key].gather(
                 np.arange(len(self.watchlist)).repeat(len(shown))
@@ -151,10 +152,6 @@ class Review:
                 self.watchlist.select(self.key, score=pl.lit(name), value=values, zone=zones)
             )
         return pl.concat(tables).drop_nans("value")
-
-    @cached_property
-    def _calculator(self) -> Calculator:
-        return self.model.calculator(self.panel)
 
     def _rows_of(self, listed: pl.DataFrame) -> Rows:
         """Where the watchlist's lines are in the panel."""

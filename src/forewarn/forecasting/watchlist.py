@@ -17,7 +17,7 @@ STATUSES = ("triggered", "forecast", "event", "insufficient", "stale")
 _KEYS = ("row", "firm", "name", "year", "period_end")
 
 
-def watchlist(model: Model, panel: Panel) -> pl.DataFrame:
+def watchlist(model: Model, calculator: Calculator) -> pl.DataFrame:
     """`firm, name, year` (or `row`), `status`, the PDs, `grade, rank, alert`, and then:
 
     - `industry`, where it is known;
@@ -26,9 +26,9 @@ def watchlist(model: Model, panel: Panel) -> pl.DataFrame:
       reverse), else `worse`, `better` or `same` by grade, or null with nothing to compare;
     - `flags`: those of `forewarn.forecasting.flags.FLAGS` that apply, parted by ", ", or null.
     """
-    calculator = model.calculator(panel)
+    panel = calculator.panel
     rows, sufficient = panel.history.latest(), is_sufficient(model, calculator)
-    status = statuses(calculator.panel, sufficient)[rows]
+    status = statuses(panel, sufficient)[rows]
     listed = described(panel, rows)
     if panel.is_cross_section:
         listed = listed.hstack(forecasts_of(model, calculator, rows, status))

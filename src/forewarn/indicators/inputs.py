@@ -17,7 +17,8 @@ from forewarn.panel.panel import Panel
 View = Literal["level", "change", "two-year change", "rank", "category"]
 _OWN = "own:"
 _LARGEST = 1e30
-_CELLS_AT_ONCE = 1 << 22
+_CELLS_AT_ONCE = 1 << 20
+_INPUTS_IN_A_CACHE_LINE = 16
 _YEARS_SPANNED = {"change": 1, "two-year change": 2}
 
 
@@ -63,7 +64,7 @@ class InputSet:
         steps = [history.earlier(ago)[rows] for ago in range(self.window - 1, 0, -1)] + [rows]
         needed = np.concatenate(steps)
         X = np.empty((len(rows), self.window, count), dtype=np.float32)
-        at_once = max(_CELLS_AT_ONCE // max(len(needed), 1), 1)
+        at_once = max(_CELLS_AT_ONCE // max(len(needed), 1), _INPUTS_IN_A_CACHE_LINE)
         for start in range(0, count, at_once):
             some = slice(start, start + at_once)
             values = self._values(self.inputs[some], calculator, needed).clip(-_LARGEST, _LARGEST)

@@ -1,6 +1,5 @@
 """`report.html`: the answer first, then the watchlist, each firm, the evidence and the data."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
@@ -42,18 +41,12 @@ def _forecasts(contents: Contents, _: Translator) -> dict[str, Any]:
     review, ranked = contents.review, contents.ranked
     assert review
     model, pd = review.model, review.pd_columns[0]
-    # Scoring every past statement takes as long as all the rest, and leaves Python's lock free.
-    with ThreadPoolExecutor(1) as aside:
-        aside.submit(lambda: review.history)
-        plots = plots_of(review.explanation, _) if len(ranked) >= _FEWEST_TO_PLOT else {}
-        images = {name: svg(plot) for name, plot in plots.items()}
-        evidence = _evidence(contents, model.provenance.method)
-        contents.reasons(_.lang)
+    plots = plots_of(review.explanation, _) if len(ranked) >= _FEWEST_TO_PLOT else {}
     return {
         "model": model,
         "pd": pd,
-        "evidence": evidence,
-        "images": images,
+        "evidence": _evidence(contents, model.provenance.method),
+        "images": {name: svg(plot) for name, plot in plots.items()},
         "grades": [
             (grade, bound, int((ranked["grade"] == grade).sum()))
             for grade, bound in enumerate(UPPER_BOUNDS.tolist(), 1)

@@ -39,8 +39,8 @@ def score_records(
 ) -> tuple[list[dict[str, Any]], list[Note]]:
     """Each firm's forecast from its latest statement, with up to `reasons` of its `Reason`s."""
     panel = panel_of(model, records, events)
-    notes = [*panel.notes, *check_match(_to_check(model, panel), panel, allow_mismatch)]
     calculator, rows = model.calculator(panel), panel.history.latest()
+    notes = [*panel.notes, *check_match(_to_check(model, panel), calculator, allow_mismatch)]
     sufficient = is_sufficient(model, calculator)
     status = statuses(calculator.panel, sufficient)
     # Whatever is sent is wanted, even if another firm's statement in the request is much later.

@@ -39,8 +39,9 @@ def review(
     stands in where it has none. `previous` is an earlier run's folder, or a watchlist as CSV.
     `tested` is a backtest's predictions: a cross-section then takes its PDs from those folds.
     """
-    notes = check_match(model, panel, allow_mismatch)
-    listed = watchlist(model, panel)
+    calculator = model.calculator(panel)
+    notes = check_match(model, calculator, allow_mismatch)
+    listed = watchlist(model, calculator)
     held_out = tested is not None and panel.is_cross_section
     if tested is not None and held_out:
         listed = with_held_out_pds(listed, model, tested)
@@ -56,7 +57,7 @@ def review(
         amounts = holdings.positions.select("firm", "exposure", "expected_loss")
         listed = listed.join(amounts, on="firm", how="left", maintain_order="left")
         notes += holdings.notes
-    return Review(model, panel, listed, tuple(notes), holdings, moves, held_out)
+    return Review(model, panel, calculator, listed, tuple(notes), holdings, moves, held_out)
 
 
 def read_holdings(portfolio: Source, panel: Panel, encoding: str | None = None) -> pl.DataFrame:

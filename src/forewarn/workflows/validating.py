@@ -6,7 +6,6 @@ from pathlib import Path
 from forewarn.evaluation.validation.battery import DEFAULT_CORRELATION, run_validation
 from forewarn.evaluation.validation.lights import Limits
 from forewarn.evaluation.validation.validation import Validation
-from forewarn.forecasting.mismatch import check_match
 from forewarn.forecasting.model import Model
 from forewarn.forecasting.model_file import load
 from forewarn.panel.panel import Panel
@@ -27,5 +26,4 @@ def validate(
     firms' assets, for the binomial test that allows for a bad year.
     """
     model = model if isinstance(model, Model) else load(model)
-    notes = check_match(model, panel, allow_mismatch)
-    return run_validation(model, panel, Limits.of(limits or {}), correlation, seed, notes)
+    return run_validation(model, panel, Limits.of(limits or {}), correlation, seed, allow_mismatch)

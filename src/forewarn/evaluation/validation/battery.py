@@ -14,6 +14,7 @@ from forewarn.evaluation.validation.lights import Limits, Result
 from forewarn.evaluation.validation.sample import SIZES, Sample, sample_of
 from forewarn.evaluation.validation.stability import drift, grade_shares, grade_stability, migration
 from forewarn.evaluation.validation.validation import Validation
+from forewarn.forecasting.mismatch import check_match
 from forewarn.forecasting.model import Model
 from forewarn.learners.arrays import Flags
 from forewarn.notes import Note, info, warning
@@ -36,13 +37,13 @@ Cell = tuple[int, str, str]
 
 
 def run_validation(
-    model: Model, panel: Panel, limits: Limits, correlation: float, seed: int, notes: Sequence[Note]
+    model: Model, panel: Panel, limits: Limits, correlation: float, seed: int, allow_mismatch: bool
 ) -> Validation:
     if not 0 <= correlation < 1:
         raise InputError(f"--correlation is at least 0 and under 1, not {correlation:g}.")
-    notes = [*notes, *_outcome_notes(model, panel)]
     calculator = model.calculator(panel)
-    sample = sample_of(model, calculator.panel)
+    notes = [*check_match(model, calculator, allow_mismatch), *_outcome_notes(model, panel)]
+    sample = sample_of(model, calculator)
     lines = sample.lines.drop_nulls("outcome")
     graded = sample.lines.filter(pl.col("horizon") == model.horizons[0])
     cohorts: dict[int | None, Flags] = {None: sample.rows}

@@ -29,8 +29,8 @@ class Sample:
     notes: tuple[Note, ...]
 
 
-def sample_of(model: Model, panel: Panel) -> Sample:
-    """`panel` is under the model's rule."""
+def sample_of(model: Model, calculator: Calculator) -> Sample:
+    panel = calculator.panel
     rows, notes = np.ones(len(panel.rows), dtype=bool), []
     if panel.is_quarterly:
         rows = (panel.rows["quarter"] == 4).to_numpy()
@@ -50,7 +50,7 @@ def sample_of(model: Model, panel: Panel) -> Sample:
         for horizon, have in labelled.items()
         if not (have & unseen).any()
     ]
-    lines = with_outcomes(predictions(model, panel, rows & unseen), panel)
+    lines = with_outcomes(predictions(model, calculator, rows & unseen), panel)
     if lines["outcome"].is_null().all():
         raise InputError("The statements with outcomes have too few figures to be scored.")
     return Sample(_described(lines, model, panel), rows & unseen, in_sample, tuple(notes))

@@ -28,7 +28,6 @@ from forewarn.indicators.formulas import Calculator
 from forewarn.learners.arrays import Floats, Integers, logit, sigmoid
 from forewarn.notes import Note
 from forewarn.panel.history import Rows
-from forewarn.panel.panel import Panel
 
 HELD_OUT_FIT = Player(
     Indicator("held_out_fit", "model", "Held-out model less final model", "留出模型与最终模型之差")
@@ -135,24 +134,19 @@ class Explanation:
 
 def explain(
     model: Model,
-    panel: Panel,
+    calculator: Calculator,
     firm: str | None = None,
     *,
     row: int | None = None,
     year: int | None = None,
     horizon: int | None = None,
     walks: int = WALKS,
-    allow_mismatch: bool | None = False,
 ) -> Explanation:
     """Explain one firm (or one `row` of a cross-section), or every firm that has a forecast.
 
     By default: the latest statement and the shortest horizon. `walks` is how many orders of the
-    players are sampled for the parts of a model that have no exact formula. `allow_mismatch` is
-    None when the caller has run `check_match` itself.
+    players are sampled for the parts of a model that have no exact formula.
     """
-    if allow_mismatch is not None:
-        model.warn_of_mismatch(panel, allow_mismatch)
-    calculator = model.calculator(panel)
     rows, notes = explained_rows(model, calculator, firm, row, year)
     explanation = explain_rows(model, calculator, rows, horizon=horizon, walks=walks)
     riskiest_first = np.argsort(-explanation.log_odds.round(9), kind="stable")

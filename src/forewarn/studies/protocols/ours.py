@@ -53,7 +53,8 @@ def our_cell(
         for name, take in zip(names, takes, strict=True)
     ]
     labels = panel.labels(horizon)
-    lines = [predictions(x, panel, trial.forecast & (labels != UNKNOWN)) for x in models or [model]]
+    wanted = trial.forecast & (labels != UNKNOWN)
+    lines = [predictions(x, x.calculator(panel), wanted) for x in models or [model]]
     position = lines[0]["position"].to_numpy()
     pds, alerts = (np.array([table[name] for table in lines]) for name in ("pd", "alert"))
     return records.merged(
