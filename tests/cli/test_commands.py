@@ -1,10 +1,14 @@
+import re
+
 import polars as pl
 import pytest
 
 import forewarn as fw
 from forewarn.cli.main import COMMANDS
 from forewarn.cli.overwriting import refuse_to_overwrite
+from forewarn.cli.terminal import as_text, say
 from forewarn.errors import InputError
+from forewarn.reports.figures import percent
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +132,7 @@ def test_bad_input_exits_2_with_its_cause_and_writes_nothing(command, tmp_path, 
         ("explain model.forewarn statements.csv -o statements.csv", "one of the inputs"),
         ("score model.forewarn . -o statements.csv", "one of the inputs"),
         ("validate model.forewarn statements.csv --events groups.csv -o .", "one of the inputs"),
+        ("study lm-bp tables.xlsx -o .", "one of the inputs"),
         ("score model.forewarn absent.csv -o events.csv/list.csv", "not a folder"),
         ("fit absent.csv -o .", "not a file"),
         ("fit absent.csv -o events.csv/model", "not a folder"),
@@ -164,3 +169,37 @@ def test_a_bad_loss_rate_is_refused_before_any_fit(panel):
     held = pl.DataFrame({"firm": panel.rows["firm"].head(1), "exposure": 1.0})
     with pytest.raises(InputError, match="--loss-rate"):
         fw.run(panel, "no-such-method", portfolio=held, loss_rate=45)
+
+
+def test_help_is_in_sections_and_cuts_no_summary_short(command):
+    assert "..." not in command("--help")[1].partition("Commands:")[2]
+    sections = dict(re.findall(r"(?m)^(\w+):\n((?:  .*\n)+)", command("run", "--help")[1]))
+    assert list(sections)[:3] == ["Arguments", "Options", "Outcomes"]
+    assert "--label <" in sections["Outcomes"]
+    assert "--label <" not in sections["Files"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "inspect statements.csv --drop cash",
+        "explain model.forewarn statements.csv --firm 000004",
+        "explain model.forewarn statements.csv --firm 000004 --set revenue=-20%",
+        "explain model.forewarn statements.csv --set revenue=-20%",
+    ],
+)
+def test_in_chinese_the_terminal_has_no_english_phrase(command, line):
+    code, out, _ = command(*line.split(), "--lang", "zh")
+    assert code == 0
+    assert not re.findall(r"\b[A-Za-z]+ [a-z]+\b", out)
+
+
+def test_a_negative_figure_is_in_every_code_page(capsys):
+    say(percent(-0.021))
+    assert capsys.readouterr().out == "-2.1%\n"
+
+
+def test_amounts_are_shown_without_an_exponent():
+    assert list(map(as_text, [4.726e9, -12345.6, 0.04274, None])) == [
+        *("4,726,000,000", "-12,346", "0.04274", "")
+    ]

@@ -19,6 +19,7 @@ from forewarn.cli import (
     studying,
     validating,
 )
+from forewarn.cli.help import SectionedCommand
 from forewarn.cli.options import with_groups
 from forewarn.errors import InputError
 from forewarn.version import __version__
@@ -37,7 +38,9 @@ COMMANDS = (
 )
 
 
-def forewarn(version: Annotated[bool, typer.Option("--version")] = False) -> None:
+def forewarn(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
     """Forecast which companies will be marked ST, go bankrupt or default, and say why."""
     if version:
         print(f"forewarn {__version__}")
@@ -62,6 +65,7 @@ def _app_for(arguments: list[str]) -> typer.Typer:
     """Typer builds every option of every command on each start, so it gets only those in use."""
     app = typer.Typer(
         no_args_is_help=True,
+        epilog="To try it: forewarn demo. For a command's options: forewarn run --help.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -70,7 +74,8 @@ def _app_for(arguments: list[str]) -> typer.Typer:
     for command in COMMANDS:
         name = command.__name__
         body: Callable[..., None] = with_groups(command) if name in arguments else lambda: None
-        app.command(name, help=command.__doc__)(body)
+        summary = command.__doc__
+        app.command(name, cls=SectionedCommand, help=summary, short_help=summary)(body)
     return app
 
 

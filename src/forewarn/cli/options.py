@@ -17,6 +17,8 @@ from forewarn.errors import InputError
 from forewarn.reading.options import ReadOptions
 from forewarn.tasks.atomic import check_folder
 
+REPEATABLE = "<str> (repeats)"
+
 
 @dataclass(frozen=True)
 class _Option:
@@ -28,7 +30,8 @@ class _Option:
 
     def parameter(self, panel: str) -> inspect.Parameter:
         flag = self.flag or "--" + self.name.replace("_", "-")
-        option = typer.Option(flag, help=self.help, rich_help_panel=panel, show_default=False)
+        metavar = REPEATABLE if self.kind == list[str] else None
+        option = typer.Option(flag, help=self.help, metavar=metavar, rich_help_panel=panel)
         return inspect.Parameter(
             self.name,
             inspect.Parameter.KEYWORD_ONLY,
@@ -80,16 +83,18 @@ def _file_options() -> list[_Option]:
     ]
 
 
+_FILES = _file_options()
 _OUTCOMES = [
     _Option("events", Path, "A list of events: firm, and a year or a date."),
     _Option("rule", str, "Derive events by a rule: st, two-losses, st-2020 or st-2024."),
+    *(x for x in _FILES if x.name == "label"),
     _Option("label_means", str, "What a panel's --label is: status, ahead:H or firm."),
     _Option("first_event_only", bool, "A firm is never at risk again after an event."),
     _Option("observed_from", int, "The first year in which an event would have been seen."),
     _Option("observed_until", int, "The last year in which an event would have been seen."),
 ]
 _MARKET = [
-    _Option("prices", Path, "Daily or monthly closes or returns."),
+    _Option("prices", Path, "Daily, weekly or monthly closes or returns."),
     _Option("index", Path, "The market index to go with --prices."),
 ]
 _FORECASTS = [
@@ -116,7 +121,14 @@ _RUNNING = [
 
 Keywords = dict[str, Any]
 Reading = Annotated[
-    Keywords, _Group({"Outcomes": _OUTCOMES, "Files": _file_options(), "Market": _MARKET})
+    Keywords,
+    _Group(
+        {
+            "Outcomes": _OUTCOMES,
+            "Files": [x for x in _FILES if x not in _OUTCOMES],
+            "Market": _MARKET,
+        }
+    ),
 ]
 Forecasting = Annotated[Keywords, _Group({"Forecasts": _FORECASTS})]
 Testing = Annotated[Keywords, _Group({"Backtest": _TESTING})]
@@ -129,7 +141,9 @@ Folder = Annotated[
     Path, typer.Option("-o", "--output", help="The folder to write to.", callback=check_folder)
 ]
 Methods = Annotated[str, typer.Option("--method", help="Like auto, or logit,lstm:window=3.")]
-Language = Annotated[Literal["en", "zh"], typer.Option("--lang", help="The reports' language.")]
+Language = Annotated[
+    Literal["en", "zh"], typer.Option("--lang", help="The language of notes and reports.")
+]
 AllowMismatch = Annotated[
     bool, typer.Option("--allow-mismatch", help="Score even if inputs are missing or rescaled.")
 ]

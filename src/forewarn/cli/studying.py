@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import forewarn
-from forewarn.cli.options import Folder, Language, Reading, Running, Testing
+from forewarn.cli.options import REPEATABLE, Folder, Language, Reading, Running, Testing
+from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def study(
     testing: Testing,
     running: Running,
     data: Annotated[list[Path] | None, typer.Argument(help="Statements, as for `run`.")] = None,
-    dataset: Annotated[list[str] | None, typer.Option(help=_DATASET)] = None,
+    dataset: Annotated[list[str] | None, typer.Option(metavar=REPEATABLE, help=_DATASET)] = None,
     each: Annotated[bool, typer.Option("--each", help="Each file is its own data set.")] = False,
     quick: Annotated[bool, typer.Option("--quick", help="A small version, to try it.")] = False,
     horizon: Annotated[int | None, typer.Option(help="Years ahead, under our protocol.")] = None,
@@ -37,6 +38,8 @@ def study(
     from forewarn.studies.declaration import read_declaration
 
     read_declaration(name)
+    outputs = [folder / "tables.xlsx", *folder.glob("tables/*.csv")]
+    refuse_to_overwrite(outputs, *(data or ()), *reading.values())
     panels = _read(data or [], each, reading)
     for panel in panels.values():
         show_notes(forewarn.inspect(panel).notes, lang)

@@ -25,7 +25,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def say(text: str, style: str = "") -> None:
-    Console(soft_wrap=True).print(Text(_CONTROL.sub(" ", text), style))
+    Console(soft_wrap=True).print(_text(text, style))
 
 
 def say_written(path: Path, lang: str = "en") -> None:
@@ -46,7 +46,7 @@ def show_table(frame: pl.DataFrame, title: str = "") -> None:
         justify = "right" if column.dtype.is_numeric() else "left"
         table.add_column(Text(column.name), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for row in frame.rows():
-        table.add_row(*map(_cell, row))
+        table.add_row(*map(_text, row))
     Console().print(table)
 
 
@@ -116,8 +116,11 @@ def showing_progress(lang: str = "en") -> Iterator[None]:
 
 
 def as_text(value: object) -> str:
-    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 9999 < abs(value) < 1e15 else f"{value:.4g}"
+    return "" if value is None else str(value)
 
 
-def _cell(value: object) -> Text:
-    return Text(_CONTROL.sub(" ", as_text(value)))
+def _text(value: object, style: str = "") -> Text:
+    """Windows' code pages lack the true minus sign, whose escape would read as more digits."""
+    return Text(_CONTROL.sub(" ", as_text(value)).replace("−", "-"), style)

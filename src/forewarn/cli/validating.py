@@ -5,7 +5,16 @@ from typing import Annotated, Any
 import typer
 
 import forewarn
-from forewarn.cli.options import AllowMismatch, Data, Folder, Language, ModelFile, Reading, pairs
+from forewarn.cli.options import (
+    REPEATABLE,
+    AllowMismatch,
+    Data,
+    Folder,
+    Language,
+    ModelFile,
+    Reading,
+    pairs,
+)
 from forewarn.cli.overwriting import refuse_to_overwrite
 
 
@@ -17,7 +26,9 @@ def validate(
     limits: Annotated[
         list[str] | None,
         typer.Option(
-            "--limit", help="NAME=AMBER,RED for p-value, auc, psi or concentration: psi=0.1,0.25."
+            "--limit",
+            metavar=REPEATABLE,
+            help="NAME=AMBER,RED for p-value, auc, psi or concentration: psi=0.1,0.25.",
         ),
     ] = None,
     correlation: Annotated[
@@ -29,7 +40,9 @@ def validate(
 ) -> None:
     """Test a frozen model against later outcomes."""
     from forewarn.cli.terminal import say, say_written, show_by_horizon, show_notes
+    from forewarn.reports.labels import LIGHTS
     from forewarn.reports.tables import paths_of
+    from forewarn.reports.translation import Translator
     from forewarn.reports.validation import VALIDATION_TABLES, write_validation
 
     refuse_to_overwrite(paths_of(VALIDATION_TABLES, folder), *data, *reading.values())
@@ -44,8 +57,9 @@ def validate(
     )
     write_validation(validation, folder, lang)
     shown = validation.headline.select("horizon", "test", "events", "value", "p_value", "light")
-    show_by_horizon(shown, "All firms together")
+    _ = Translator(lang)
+    show_by_horizon(shown, _("All firms together"))
     show_notes(validation.notes, lang)
     if validation.light:
-        say(f"Overall: {validation.light}", "bold")
+        say(_("Overall: {light}", light=_(LIGHTS[validation.light]).lower()), "bold")
     say_written(folder, lang)
