@@ -60,7 +60,8 @@ class _Pile:
             spelled[parse_header(h).key].add((sheet.spellings(h), sheet.units.get(h)))
         spoken_for = {sheet.named(typed) for typed in (options.label, *options.drop)}
         items = Columns(sheet, vendor, options, []).items_among(set(others) - spoken_for)
-        figures = {**spelled, **{f"item {item}": header for item, header in items.items()}}
+        figures: dict[str, object] = {f"item {item}": header for item, header in items.items()}
+        figures |= spelled
         layout = keys, vendor.name, sheet.vendor, sheet.amounts, sheet.decimal
         return cls(group, firms, layout, figures)
 

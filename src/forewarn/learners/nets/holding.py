@@ -71,8 +71,8 @@ def weights_for_shares(y: Integers, shares: Floats) -> Floats:
 
 
 def thin_fold(
-    X: Floats, y: Integers, fold: Fold, most: int, seed: int
-) -> tuple[Floats, Integers, Floats, Fold]:
+    X: np.ndarray, y: Integers, fold: Fold, most: int, seed: int
+) -> tuple[np.ndarray, Integers, Floats, Fold]:
     """At most `most` rows a side (all, with 0), with weights that restore the classes' shares.
 
     The commoner class is thinned first. The fold that is returned indexes the new arrays.
