@@ -66,6 +66,22 @@ def test_chinese_survives_a_western_code_page(tmp_path, market, logit_model):
     assert "某某股份" in (folder / "名单.csv").read_text("utf-8-sig")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere paths don't follow the locale")
+@pytest.mark.parametrize("output", ["名单.csv", "名单.parquet"])
+def test_chinese_paths_survive_a_locale_that_lacks_them(tmp_path, market, logit_model, output):
+    logit_model.save(tmp_path / "模型.forewarn")
+    market.statements.write_csv(tmp_path / "报表.csv")
+    arguments = ["score", "模型.forewarn", "报表.csv", "-o", output]
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run(
+        [sys.executable, "-m", "forewarn", *arguments],
+        cwd=tmp_path,
+        env=os.environ | ascii_only,
+        check=True,
+    )
+    assert (tmp_path / output).stat().st_size
+
+
 def test_a_mac_without_openmp_is_told_what_to_install(tmp_path, monkeypatch):
     (tmp_path / "lightgbm.py").write_text("raise OSError('Library not loaded')", "utf-8")
     monkeypatch.syspath_prepend(tmp_path)

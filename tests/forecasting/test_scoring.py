@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import polars as pl
 import pytest
@@ -159,3 +161,11 @@ def test_a_firm_restored_since_its_latest_statement_is_forecast(market, logit_mo
     )
     listed = logit_model.score(fw.read(market.statements, events=history))
     assert [listed.filter(firm=x)["status"].item() for x in (back, still)] == ["forecast", "event"]
+
+
+def test_scoring_without_the_events_warns_that_failed_firms_may_be_ranked(market, panel):
+    model = fw.fit(panel, "roa")
+    with pytest.warns(UserWarning, match="no statement for 2022.*already failed"):
+        model.score(fw.read(market.statements))
+    with warnings.catch_warnings(action="error"):
+        model.score(panel)

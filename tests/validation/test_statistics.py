@@ -29,6 +29,16 @@ def test_hosmer_lemeshow_matches_pycaleva_0_8_2_out_of_sample():
     assert found == pytest.approx((25.80598549, 0.004010075810))
 
 
+def test_hosmer_lemeshow_pools_the_grades_that_expect_less_than_one_event():
+    grades = np.repeat([1, 2, 5, 8, 10], [20, 100, 200, 100, 1])
+    pds = np.repeat([0.0004, 0.001, 0.01, 0.05, 0.3], [20, 100, 200, 100, 1])
+    event = np.isin(np.arange(len(pds)), [0, 150, 330, 331, 332, 333, 334])
+    groups = statistics.pooled_grades(pds, grades)
+    assert groups.tolist() == (grades // 8).tolist()
+    apart, pooled = (statistics.hosmer_lemeshow(pds, event, x)[1] for x in (grades, groups))
+    assert apart < 1e-20 and pooled > 0.9
+
+
 def test_spiegelhalter_matches_pycaleva_0_8_2():
     assert statistics.spiegelhalter(PDS, EVENT) == pytest.approx((4.09536489, 4.21503980e-05))
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -50,6 +51,8 @@ def forewarn(
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         _collect_rarely()
+        # We share the work out ourselves, and BLAS's idle threads spin on the cores that it needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A console that can't show a firm's name must not end the job.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -155,4 +155,19 @@ def _without_history(model: Model, calculator: Calculator) -> list[Note]:
     from_list = model.provenance.outcome_source != "rule" and panel.outcomes.events is None
     if from_list and Input("past_events") in inputs.inputs:
         notes.append(warning("The model counts a firm's earlier events. Give them with --events."))
+    elif from_list and model.provenance.outcome_source == "events" and _some_are_late(panel):
+        notes.append(
+            warning(
+                "Some firms have no statement for {year}. Any that has already failed is ranked "
+                "as if it hadn't, unless you give --events.",
+                year=panel.last_reported_year,
+            )
+        )
     return notes
+
+
+def _some_are_late(panel: Panel) -> bool:
+    if panel.is_cross_section:
+        return False
+    years = panel.years[panel.history.latest()]
+    return len(years) > 1 and bool(np.any(years == panel.last_reported_year - 1))

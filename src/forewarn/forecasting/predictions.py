@@ -31,6 +31,8 @@ def is_sufficient(model: Model, calculator: Calculator) -> Flags:
     """False for a row that is all but blank, whose PD would be that of a typical firm."""
     statements, levels = calculator.panel.statements, model.inputs.levels
     columns = [*statements.items, *statements.own]
+    if sum(not statements.rows[x].has_nulls() for x in columns) >= _FEWEST_FIGURES:
+        return np.ones(len(statements.rows), dtype=bool)
     filled = statements.rows.select(pl.sum_horizontal(pl.col(x).is_not_null() for x in columns))
     has_figures = filled.to_series().to_numpy() >= _FEWEST_FIGURES
     if has_figures.all():

@@ -108,13 +108,17 @@ def forecasts_of(
     wanted = status == "forecast"
     pds = np.full((len(rows), len(model.horizons)), np.nan)
     pds[wanted] = model.pds(model.inputs.matrix(calculator, rows[wanted]))
+
+    def small(numbers: np.ndarray) -> pl.Series:
+        return pl.Series(np.where(wanted, numbers, np.nan), nan_to_null=True).cast(pl.Int8)
+
     table = {
         "status": pl.Series(status, dtype=pl.String),
         **{pd_column(horizon): pds[:, at] for at, horizon in enumerate(model.horizons)},
-        "grade": np.where(wanted, model.grades(pds), np.nan),
-        "alert": np.where(wanted, model.alerts(pds)[:, 0], np.nan),
+        "grade": small(model.grades(pds)),
+        "alert": small(model.alerts(pds)[:, 0]),
     }
-    return pl.DataFrame(table, nan_to_null=True).cast({"grade": pl.Int8, "alert": pl.Int8})
+    return pl.DataFrame(table, nan_to_null=True)
 
 
 def _with_moves(

@@ -13,6 +13,7 @@ from forewarn.reading.tables import EVENTS
 
 NEVER = 10_000
 _YEAR_END = pl.date("year", 12, 31)
+_NO_ENTRIES = EVENTS.to_frame().drop("restored")
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class Timeline:
 
 
 def build_timeline(rows: pl.DataFrame, outcomes: Outcomes) -> Timeline:
-    if "year" not in rows.columns:
+    has_events = outcomes.events is not None and len(outcomes.events.rows)
+    if "year" not in rows.columns or not (has_events or outcomes.rule):
         no, never = np.zeros(len(rows), dtype=bool), np.full(len(rows), NEVER)
-        return Timeline(no, no, no, no.astype(np.int64), never, never, EVENTS.to_frame())
+        return Timeline(no, no, no, no.astype(np.int64), never, never, _NO_ENTRIES)
     marked = _marked(rows, outcomes)
     changes = _changes(marked, outcomes)
     entries = changes.filter(~pl.col("restored")).with_columns(

@@ -16,12 +16,13 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
     # Excel reads a file without a byte-order mark in the system's code page.
     foreign = any(column.str.contains(r"[^\x00-\x7f]").any() for column in text)
     safe = table.with_columns(cs.string().str.replace(f"^{_STARTS_A_FORMULA}", "'$1"))
-    safe.write_csv(path, include_bom=foreign or not "".join(table.columns).isascii())
+    with path.open("wb") as file:
+        safe.write_csv(file, include_bom=foreign or not "".join(table.columns).isascii())
 
 
 def read_as_text(path: Path) -> pl.DataFrame:
     """What `write_csv` wrote, without its apostrophes."""
-    table = pl.read_csv(path, infer_schema=False, glob=False)
+    table = pl.read_csv(path.read_bytes(), infer_schema=False)
     return table.with_columns(pl.all().str.replace(f"^'{_STARTS_A_FORMULA}", "$1"))
 
 

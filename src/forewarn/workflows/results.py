@@ -65,7 +65,8 @@ class Run(Contents):
             case ".csv":
                 write_csv(self.watchlist, path)
             case ".parquet":
-                self.watchlist.write_parquet(path)
+                with path.open("wb") as file:
+                    self.watchlist.write_parquet(file)
             case ".xlsx":
                 from forewarn.reports.workbook import write_workbook
 

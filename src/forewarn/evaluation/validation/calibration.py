@@ -40,8 +40,8 @@ def calibration(lines: pl.DataFrame, limits: Limits, correlation: float) -> Iter
     for test, shared in (("binomial", 0.0), ("correlated_binomial", correlation)):
         yield judged(test, observed, statistics.binomial(rows, events, predicted, shared))
     pds, event = lines["pd"].to_numpy(), lines["outcome"].to_numpy() == 1
-    grades = lines["grade"].to_numpy()
-    yield judged("hosmer_lemeshow", *statistics.hosmer_lemeshow(pds, event, grades))
+    groups = statistics.pooled_grades(pds, lines["grade"].to_numpy())
+    yield judged("hosmer_lemeshow", *statistics.hosmer_lemeshow(pds, event, groups))
     yield judged("spiegelhalter", *statistics.spiegelhalter(pds, event))
 
 

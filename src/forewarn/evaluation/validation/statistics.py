@@ -53,12 +53,26 @@ def binomial(rows: int, events: int, pd: float, correlation: float = 0.0) -> flo
     )
 
 
-def hosmer_lemeshow(pds: Floats, event: Flags, grades: Integers) -> tuple[float, float]:
-    """Out of sample, so with as many degrees of freedom as there are grades with firms."""
-    _, grade, rows = np.unique(grades, return_inverse=True, return_counts=True)
-    expected, observed = np.bincount(grade, pds), np.bincount(grade, event)
+def hosmer_lemeshow(pds: Floats, event: Flags, groups: Integers) -> tuple[float, float]:
+    """Out of sample, so with as many degrees of freedom as there are groups."""
+    _, group, rows = np.unique(groups, return_inverse=True, return_counts=True)
+    expected, observed = np.bincount(group, pds), np.bincount(group, event)
     statistic = np.sum((expected - observed) ** 2 / (expected * (1 - expected / rows)))
     return float(statistic), float(stats.chi2.sf(statistic, len(rows)))
+
+
+def pooled_grades(pds: Floats, grades: Integers) -> Integers:
+    """Each row's group: neighbouring grades join until they expect an event.
+
+    In a grade that expects a hundredth of one, a single failure would add 100 to the statistic.
+    """
+    expected = np.bincount(grades, pds)
+    groups, closed, held = np.empty(len(expected), dtype=np.int64), 0, 0.0
+    for grade, events in enumerate(expected):
+        groups[grade], held = closed, held + events
+        if held >= 1:
+            closed, held = closed + 1, 0.0
+    return groups.clip(max=max(closed - 1, 0))[grades]
 
 
 def spiegelhalter(pds: Floats, event: Flags) -> tuple[float, float]:

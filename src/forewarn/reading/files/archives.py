@@ -61,7 +61,8 @@ def unpack(file: File, notes: list[Note], depth: int = 0) -> Iterator[File]:
 
 def _read(path: Path, name: str) -> File:
     limits.check(name, path.stat().st_size, "bytes")
-    return File(name, path.read_bytes())
+    # A name that the system could not decode is not text that can be stored or shown.
+    return File(name.encode(errors="replace").decode(), path.read_bytes())
 
 
 def _data_among(names: list[str], holder: str, notes: list[Note]) -> list[str]:
