@@ -82,11 +82,15 @@ class Calculator:
     def __getitem__(self, name: str) -> Values:
         if name not in self._formulas:
             return self.given(name)
-        if name not in self._values:
+        if (values := self._values.get(name)) is None:
             with np.errstate(all="ignore"):
-                values = self._evaluate(_parsed(self._formulas[name]))
-            self._values[name] = np.where(np.isfinite(values), values, self._missing)
-        return self._values[name]
+                result = self._evaluate(_parsed(self._formulas[name]))
+            values = self._values[name] = np.where(np.isfinite(result), result, self._missing)
+        return values
+
+    def forget(self) -> None:
+        """Free the memory of the values so far. Any that is asked for again is computed again."""
+        self._values = {}
 
     def given(self, item: str) -> Values:
         if item not in self.panel.statements.items:

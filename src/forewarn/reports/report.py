@@ -22,6 +22,10 @@ def render_report(contents: Contents, lang: str = "en", served: bool = False) ->
     """A `served` report can ask its server what-if questions, and links to its files."""
     _ = Translator(lang)
     forecasts = _forecasts(contents, _) if contents.review else {"flags": _flag_counts(contents)}
+    data = browser_data(contents, _)
+    if contents.review:
+        # The review has kept all that it needed them for, and a server keeps the review.
+        contents.review.calculator.forget()
     return render_page(
         "report/report.html",
         lang,
@@ -31,7 +35,7 @@ def render_report(contents: Contents, lang: str = "en", served: bool = False) ->
         review=contents.review,
         ranked=contents.ranked,
         statuses=dict(contents.watchlist["status"].value_counts().rows()),
-        data=browser_data(contents, _),
+        data=data,
         served=served,
         **forecasts,
     )

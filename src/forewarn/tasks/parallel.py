@@ -125,7 +125,7 @@ def _in_threads(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Re
     # Some libraries keep one limit for the process, and others one for each thread.
     with one_thread(), ThreadPoolExecutor(threads, initializer=one_thread) as pool:
         try:
-            started = [pool.submit(_run_alone, *task, given_up) for task in enumerate(tasks)]
+            started = [pool.submit(_run_alone, at, x, given_up) for at, x in enumerate(tasks)]
             yield from (future.result() for future in as_completed(started))
         finally:
             given_up.set()

@@ -33,8 +33,12 @@ def inspect(panel: Panel) -> Inspection:
     return Inspection(
         pl.DataFrame([asdict(column) for column in panel.statements.columns]),
         indicators.filter(pl.col("coverage") > 0),
-        (*_shape(panel), *panel.notes, *_derived(calculator), *_outcomes(panel), *examine(panel)),
+        notes_on(panel),
     )
+
+
+def notes_on(panel: Panel) -> tuple[Note, ...]:
+    return *_shape(panel), *panel.notes, *_derived(panel), *_outcomes(panel), *examine(panel)
 
 
 def _shape(panel: Panel) -> list[Note]:
@@ -50,7 +54,8 @@ def _shape(panel: Panel) -> list[Note]:
     return [note]
 
 
-def _derived(calculator: Calculator) -> list[Note]:
+def _derived(panel: Panel) -> list[Note]:
+    calculator = Calculator(panel, FORMULAS)
     names = [
         item
         for item in DERIVED_ITEMS

@@ -12,7 +12,7 @@ from forewarn.notes import warning
 from forewarn.panel.panel import Panel
 from forewarn.panel.simulation import simulate_market
 from forewarn.reading.sources import Source
-from forewarn.workflows.inspection import inspect
+from forewarn.workflows.inspection import notes_on
 from forewarn.workflows.modelling import backtest_and_fit
 from forewarn.workflows.panels import read
 from forewarn.workflows.results import Run
@@ -62,7 +62,7 @@ def run(
         tested=tested.predictions,
         allow_mismatch=True,
     )
-    notes = (*inspect(panel).notes, *tested.notes, *model.notes, *reviewed.notes)
+    notes = (*notes_on(panel), *tested.notes, *model.notes, *reviewed.notes)
     distinct = tuple({str(note): note for note in notes}.values())
     return Run(panel, reviewed.watchlist, distinct, reviewed, tested)
 
@@ -81,4 +81,4 @@ def _screened(panel: Panel) -> Run:
         "No outcomes were given, so there is nothing to learn PDs from: this is a screening "
         "list. Give --events, --rule or --label for forecasts."
     )
-    return Run(panel, screening_list(panel), (note, *inspect(panel).notes))
+    return Run(panel, screening_list(panel), (note, *notes_on(panel)))

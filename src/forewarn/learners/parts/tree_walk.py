@@ -1,4 +1,4 @@
-"""The compiled walk behind `Trees`."""
+"""The compiled walk down trees of any size."""
 
 import numba
 import numpy as np
@@ -17,7 +17,7 @@ def sum_leaves(
     groups = -(-len(X) // _LANES)
     totals, nodes = np.zeros((groups, _LANES)), np.empty(_LANES, np.uint32)
     for first in range(0, groups, _GROUPS_IN_CACHE):
-        block = _in_lanes(X[first * _LANES : (first + _GROUPS_IN_CACHE) * _LANES])
+        block = in_lanes(X[first * _LANES : (first + _GROUPS_IN_CACHE) * _LANES], _LANES)
         for root in roots:
             for group in range(len(block)):
                 nodes[:] = root
@@ -35,11 +35,11 @@ def sum_leaves(
 
 
 @numba.njit(cache=True, nogil=True)
-def _in_lanes(X: Floats) -> Floats:
+def in_lanes(X: Floats, lanes: int) -> Floats:
     """`(groups, 2 x inputs, lanes)`, with each input's gaps as -inf and then as +inf."""
-    block = np.zeros((-(-len(X) // _LANES), 2 * max(X.shape[1], 1), _LANES), np.float32)
+    block = np.zeros((-(-len(X) // lanes), 2 * max(X.shape[1], 1), lanes), np.float32)
     for row in range(len(X)):
-        group, lane = divmod(row, _LANES)
+        group, lane = divmod(row, lanes)
         for at, x in enumerate(X[row]):
             block[group, 2 * at, lane] = -np.inf if np.isnan(x) else x
             block[group, 2 * at + 1, lane] = np.inf if np.isnan(x) else x

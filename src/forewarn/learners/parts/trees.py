@@ -45,11 +45,14 @@ class Trees(Part):
             raise ValueError("the trees' nodes don't form trees")
 
     def __call__(self, X: Floats) -> Floats:
+        from forewarn.learners.parts.tree_sieve import sift
         from forewarn.learners.parts.tree_walk import sum_leaves
 
         if self.feature.max() >= X.shape[1]:
             raise ValueError("the trees use more inputs than they were given")
         inputs = np.ascontiguousarray(X, dtype=np.float32)
+        if self._sieve:
+            return self.log_odds_of(sift(inputs, *self._sieve))
         return self.log_odds_of(sum_leaves(inputs, self.roots, self.value, *self._steps))
 
     @property
@@ -62,6 +65,13 @@ class Trees(Part):
             return total
         # Shrunk, not clipped, so that the safest rows keep their order.
         return logit(FOREST_MARGIN + total * (1 - 2 * FOREST_MARGIN))
+
+    @cached_property
+    def _sieve(self) -> tuple[np.ndarray, ...] | None:
+        """None if some tree is too large for one."""
+        from forewarn.learners.parts.tree_sieve import sieve_of
+
+        return sieve_of(self.roots, self.value, *self._steps)
 
     @cached_property
     def _steps(self) -> tuple[Integers, Floats, Integers]:

@@ -13,7 +13,7 @@ import vl_convert
 from markupsafe import Markup
 
 INK, MUTED, RULE, FAINT = "#16202c", "#5d6978", "#c9cfd7", "#eceef1"
-RISKIER, SAFER, CAUTION = "#b93a32", "#2a6f9e", "#c98a12"
+RISKIER, SAFER = "#b93a32", "#2a6f9e"
 SERIES = ("#17497a", "#d1812b", "#3c917e", "#9b5f9f", "#8b95a1", "#b93a32", "#62a8d8", "#7d6a35")
 """The first is for the chart's subject."""
 FONT = "Arial, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
