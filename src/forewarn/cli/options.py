@@ -115,7 +115,7 @@ _REPORT = [
 ]
 _RUNNING = [
     _Option("seed", int, "The seed of everything random; by default 0."),
-    _Option("jobs", int, "Processes to use; by default one per core."),
+    _Option("jobs", int, "Processes to use; by default every core works."),
     _Option("scheduler", str, "The address of a Dask scheduler to run on."),
 ]
 
