@@ -4,6 +4,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from forewarn.errors import InputError
+from forewarn.learners import linear
 from forewarn.learners.linear import Logit, fit_logit
 
 
@@ -49,3 +50,15 @@ def test_unusable_options_are_named(options):
     X[0, 0] = np.nan
     with pytest.raises(InputError, match=next(iter(options))):
         Logit(**options).fit(X, y)
+
+
+@pytest.mark.parametrize("extreme", [1, 1e4, 1e8])
+def test_a_large_logit_reaches_the_optimum_though_its_sketch_misses_an_extreme_row(extreme):
+    random = np.random.default_rng(2)
+    X = random.normal(size=(12_000, 4))
+    y = (random.logistic(size=len(X)) < X[:, 0] + X[:, 1] - 4).astype(int)
+    X[np.flatnonzero(y == 0)[1], 0] = extreme
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(linear, "_ROWS_WORTH_A_SKETCH", np.inf)
+        cold = fit_logit(X, y, 1.0)
+    np.testing.assert_allclose(fit_logit(X, y, 1.0).weights, cold.weights, atol=1e-4)

@@ -137,6 +137,17 @@ def test_stata_text_in_the_systems_code_page(read, tmp_path, version, encoding, 
         assert firms.select("name", "industry").rows() == [(name, industry) for name in names]
 
 
+@pytest.mark.parametrize("encoding", [None, "gbk"])
+def test_a_stata_name_cut_inside_a_character(read, tmp_path, encoding):
+    names = [
+        x.encode("gbk")[:9].decode("latin-1") for x in ("某某股份有限公司", "平安实业", "万科")
+    ]
+    frame = pd.DataFrame({"firm": ["a", "b", "c"], "name": names, "year": 2018, "cash": 1})
+    frame.to_stata(tmp_path / "a.dta", write_index=False, version=117)
+    firms = read(tmp_path / "a.dta", encoding=encoding).firms
+    assert firms["name"].to_list() == ["某某股份", "平安实业", "万科"]
+
+
 def test_a_bad_byte_far_into_utf8_is_found(read, tmp_path):
     rows = "".join(f"{firm},某某股份,2018,1\n" for firm in range(9000))
     (tmp_path / "a.csv").write_bytes(f"firm,name,year,cash\n{rows}".encode() + b"z,\xb4,2018,1")

@@ -32,11 +32,14 @@ def test_files_with_no_firm_in_common_are_pointed_out(read, told):
     )
 
 
-def test_firms_files_that_only_lack_some_columns_are_one_table(read, told):
-    found = read("firm,year,cash,x|a,2018,1,2", "firm,year,inventory,cash|b,2018,3,4")
-    rows = found.rows.select("firm", "cash", "inventory", "x").rows()
-    assert rows == [("a", 1, None, 2), ("b", 4, 3, None)]
-    assert told(found) == "tablea.csv, tableb.csv: read 2 rows as a plain table."
+def test_one_firms_file_does_not_set_anothers_decimal_mark(read):
+    found = read('firm,year,cash,x|a,2018,"1,234",2', 'firm,year,cash,inventory|b,2018,7,"4,5"')
+    assert found.rows.select("cash", "inventory").rows() == [(1234, None), (7, 4.5)]
+
+
+def test_rows_with_no_firm_are_never_given_another_files(read):
+    with pytest.raises(InputError, match=r"tableb\.csv, row 2.*gives no firm"):
+        read("firm,year,cash|a,2017,5", "firm,year,cash|,2018,4|,2019,3")
 
 
 @pytest.mark.parametrize(

@@ -33,13 +33,15 @@ def backtest(
     """Test methods on years that they haven't seen, beside dumb baselines."""
     from forewarn.cli.terminal import say_written, show_metrics, show_notes, showing_progress
     from forewarn.reports.tables import BACKTEST_TABLES, paths_of, write_tables
+    from forewarn.tasks.parallel import workers
+    from forewarn.workflows.inspection import notes_on
 
     refuse_to_overwrite(paths_of(BACKTEST_TABLES, folder), *data, *reading.values())
     panel = forewarn.read(*data, **reading)
-    show_notes(forewarn.inspect(panel).notes, lang)
+    show_notes(notes_on(panel), lang)
     with showing_progress(lang):
         tested = forewarn.backtest(panel, methods, **forecasting, **testing, **running)
-    with staged_folder(folder) as stage:
+    with workers(running.get("jobs")), staged_folder(folder) as stage:
         write_tables(tested, BACKTEST_TABLES, stage)
     show_notes(tested.notes, lang)
     show_metrics(tested.metrics, lang)
@@ -61,10 +63,11 @@ def fit(
     """Fit a model and save it."""
     from forewarn.cli.terminal import say_written, show_notes, show_table, showing_progress
     from forewarn.forecasting.points import is_scorecard
+    from forewarn.workflows.inspection import notes_on
 
     refuse_to_overwrite([check_file(output)], *data, *reading.values())
     panel = forewarn.read(*data, **reading)
-    show_notes(forewarn.inspect(panel).notes, lang)
+    show_notes(notes_on(panel), lang)
     with showing_progress(lang):
         model = forewarn.fit(panel, method, origin=origin, **forecasting, **running)
     model.save(output)

@@ -20,8 +20,9 @@ from forewarn.cli.overwriting import refuse_to_overwrite
 def demo(running: Running, folder: Folder = Path("forewarn-demo"), lang: Language = "en") -> None:
     """Do the whole job on a simulated market, offline."""
     from forewarn.cli.terminal import show_result, showing_progress
+    from forewarn.tasks.parallel import workers
 
-    with showing_progress(lang):
+    with showing_progress(lang), workers(running.get("jobs")):
         result = forewarn.demo(**running)
         result.save(folder, lang)
     show_result(result, folder / "report.html", lang)
@@ -40,13 +41,14 @@ def run(
 ) -> None:
     """Backtest, fit, score and report."""
     from forewarn.cli.terminal import show_result, showing_progress
+    from forewarn.tasks.parallel import workers
     from forewarn.workflows.results import OUTPUTS
 
     outputs = [folder / name for name in OUTPUTS]
     refuse_to_overwrite(outputs, *data, *reading.values(), reviewing.get("portfolio"))
     panel = forewarn.read(*data, **reading)
     options = forecasting | testing | reviewing | running
-    with showing_progress(lang):
+    with showing_progress(lang), workers(running.get("jobs")):
         result = forewarn.run(panel, methods, encoding=reading.get("encoding"), **options)
         result.save(folder, lang)
     show_result(result, folder / "report.html", lang)

@@ -63,7 +63,7 @@ class Method:
     learner: "Learner"
     inputs: InputChoice
     suits_threads: bool = False
-    """It spends its time outside Python's lock, and changes no setting of the process."""
+    """Its fits spend their time outside Python's lock, and don't disturb each other."""
 
 
 def resolve_method(method: Any, seed: int = 0) -> Method:

@@ -65,7 +65,7 @@ def _edges(X: Floats) -> Floats:
     return np.ascontiguousarray(ordered[:, above - 1] / 2 + ordered[:, above] / 2)
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def _binned(X: Floats, edges: Floats) -> Codes:
     """`(inputs, rows)`: how many edges lie below each value."""
     codes = np.empty((X.shape[1], len(X)), np.uint8)
@@ -82,7 +82,7 @@ def _binned(X: Floats, edges: Floats) -> Codes:
 _FEATURE, _EDGE, _LEFT, _EVENTS, _START, _END, _DEPTH = range(7)
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def _grow(
     codes: Codes,
     y: Codes,

@@ -59,6 +59,7 @@ def fit_logit(
     if not (C > 0 and 0 <= l1_ratio <= 1):
         raise InputError(f"C must be above 0 and l1_ratio from 0 to 1, not {C} and {l1_ratio}.")
     weights = np.ones(len(y)) if weights is None else weights
+    X = X.astype(np.result_type(X, np.float32), copy=False)
     return Linear(*_Problem(X, y, weights, l1=l1_ratio / C, l2=(1 - l1_ratio) / C).solve())
 
 
@@ -71,8 +72,8 @@ class _Problem:
     l2: float
 
     def solve(self) -> tuple[Floats, float]:
-        slopes, bias = self._start()
-        scores = self._times(slopes) + bias
+        starts = [(*start, self._times(start[0]) + start[1]) for start in self._starts()]
+        slopes, bias, scores = min(starts, key=lambda start: self._loss(start[2], start[0]))
         loss = self._loss(scores, slopes)
         for _ in range(_MOST_STEPS):
             step, shift = self._newton_step(scores, slopes)
@@ -89,15 +90,18 @@ class _Problem:
             loss = lower
         return slopes, float(bias)
 
-    def _start(self) -> tuple[Floats, float]:
-        """Where events are rare, the answer on them and a sample of the rest is nearly there."""
+    def _starts(self) -> Iterator[tuple[Floats, float]]:
+        """The base rate; and the answer on rare events and a sample of the other rows.
+
+        That is nearly there, unless the sample has missed an extreme row.
+        """
+        rate = float(np.average(self.y, weights=self.weights))
+        yield np.zeros(self.X.shape[1]), float(logit(rate))
         is_event, stride = self.y > 0, _HEALTHY_ROWS_PER_ONE_SKETCHED
-        if len(is_event) < _ROWS_WORTH_A_SKETCH or is_event.mean() > 1 / stride:
-            rate = float(np.average(self.y, weights=self.weights))
-            return np.zeros(self.X.shape[1]), float(logit(rate))
-        rows = np.append(np.flatnonzero(is_event), np.flatnonzero(~is_event)[::stride])
-        weights = self.weights[rows] * np.where(is_event[rows], 1, stride)
-        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights).solve()
+        if len(is_event) >= _ROWS_WORTH_A_SKETCH and is_event.mean() <= 1 / stride:
+            rows = np.append(np.flatnonzero(is_event), np.flatnonzero(~is_event)[::stride])
+            weights = self.weights[rows] * np.where(is_event[rows], 1, stride)
+            yield replace(self, X=self.X[rows], y=self.y[rows], weights=weights).solve()
 
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         """A few rows at a time, so that no copy of them all is ever made."""

@@ -81,12 +81,6 @@ def reunited(codes: pl.Series, periods: pl.Series) -> pl.Series:
     return rows.select(firm=firm).to_series()
 
 
-def stems(codes: Iterable[str]) -> dict[str, str]:
-    """What each code has in common with every other spelling of it."""
-    typed = pl.Series(list(codes), dtype=pl.String)
-    return dict(zip(typed, map(_stem, tidy_codes(typed)), strict=True))
-
-
 def _stem(code: str) -> str:
     return _parts(code)[0].lstrip("0")
 

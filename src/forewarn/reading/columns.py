@@ -1,6 +1,5 @@
 """What each column of a sheet is, and its values."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -89,7 +88,9 @@ class Columns:
         if (units := self.sheet.role("unit")) and self._gives_units(units):
             by_row = scales_by_row(self.sheet, units)
             self.mark(units, "ignored", why="bookkeeping")
-        for name, header in self.items_among(self.unmarked()).items():
+        for _, header, name in sorted(filter(None, map(self._item, self.unmarked()))):
+            if name in self.values:
+                continue
             scale = scale_of(self.sheet, header, ITEMS[name], self.vendor, self.options)
             values = self.numbers.read(header, scale or 1.0)
             if by_row is not None and not stated_scale(self.sheet, header, self.options, name):
@@ -100,13 +101,6 @@ class Columns:
                 self.unitless.append(header)
             self.values[name] = values
             self.mark(header, "item", name, scale or 1.0)
-
-    def items_among(self, headers: Iterable[str]) -> dict[str, str]:
-        """Each item, and the header that spells it best."""
-        best: dict[str, str] = {}
-        for _, header, name in sorted(filter(None, map(self._item, headers))):
-            best.setdefault(name, header)
-        return best
 
     def read_own(self, firms: pl.Series | None) -> None:
         for header in self.unmarked():

@@ -11,7 +11,7 @@ from forewarn.notes import Note, info, listed
 from forewarn.reading.cells.dates import is_period, parse_period
 from forewarn.reading.file_names import firm_in, period_in
 from forewarn.reading.files.grids import is_known
-from forewarn.reading.gathering import stack_statements
+from forewarn.reading.gathering import stack
 from forewarn.reading.headers import parse_header
 from forewarn.reading.items import find_item
 from forewarn.reading.options import ReadOptions
@@ -35,7 +35,7 @@ def reshape(sheets: list[Sheet], options: ReadOptions, notes: list[Note]) -> lis
         else:
             shaped += _periods_across(sheet, options, notes)
     shaped = _dated_by_name([sheet for sheet in shaped if sheet.frame.height], options, notes)
-    return [_items_across(sheet, options) for sheet in stack_statements(shaped, options)]
+    return [_items_across(sheet, options) for sheet in stack(shaped)]
 
 
 def _is_item(text: str, options: ReadOptions) -> bool:

@@ -13,7 +13,7 @@ from forewarn.reading.columns import Columns
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.periods import check_year_to_date, fiscal_periods, period_column
 from forewarn.reading.repeats import VERSION, without_repeats
-from forewarn.reading.sheets import Sheet
+from forewarn.reading.sheets import FILE, Sheet
 from forewarn.reading.tables import ColumnUse
 from forewarn.reading.totals import without_totals
 from forewarn.reading.vendors import Vendor, vendor_of
@@ -138,7 +138,10 @@ def _publication(columns: Columns) -> dict[str, pl.Series]:
 
 def _filled_down(firms: pl.Series, sheet: Sheet, notes: list[Note]) -> pl.Series:
     """Merged cells leave each firm's code on its first row only."""
-    if firms.null_count() < 2 or firms[0] is None or not firms.drop_nulls().is_unique().all():
+    if firms.null_count() < 2 or not firms.drop_nulls().is_unique().all():
+        return firms
+    tops = sheet[FILE].arg_unique() if FILE in sheet.frame.columns else [0]
+    if firms.gather(tops).has_nulls():
         return firms
     notes.append(warning("{file}: rows with no firm were given the one above.", file=sheet.name))
     return firms.forward_fill()

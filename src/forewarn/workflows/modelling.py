@@ -1,5 +1,6 @@
 """Fitting and backtesting, with the options that users give."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -77,6 +78,9 @@ def backtest_and_fit(
 
 
 def _is_brief(panel: Panel, methods: Sequence[Method]) -> bool:
+    # Where the user has started JAX, its threads would change the last digits.
+    if "jax" in sys.modules and "forewarn.learners.nets.runtime" not in sys.modules:
+        return False
     return len(panel.rows) <= _MOST_ROWS_FOR_THREADS and all(x.suits_threads for x in methods)
 
 

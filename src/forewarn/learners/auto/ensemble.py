@@ -89,7 +89,7 @@ class Auto(Learner):
         """The scores of the fold's held-out rows, and of the latest rows."""
         known_at = lesson.splitter.known_at(fold)
         sample = Sample.of(lesson, fold.train[kept[fold.train]], known_at, self.views)
-        fitted = [MEMBERS[name].fit(sample, effort) for name in self._members(lesson)]
+        fitted = run_tasks([partial(MEMBERS[x].fit, sample, effort) for x in self._members(lesson)])
         return [_scores(fitted, lesson.X[rows]) for rows in (fold.held_out, lesson.latest)]
 
     def _blended(

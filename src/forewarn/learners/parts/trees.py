@@ -80,8 +80,9 @@ class Trees(Part):
         A leaf leads to itself. Each input has two columns: one whose gaps go left, and one right.
         """
         splits = self.feature != LEAF
+        columns = 2 * self.feature.astype(np.int64) + self.missing_goes_right
         return (
-            np.where(splits, 2 * self.feature + self.missing_goes_right, 0).astype(np.uint32),
+            np.where(splits, columns, 0).astype(np.uint32),
             np.where(splits, np.minimum(self.threshold, np.finfo(np.float32).max), np.inf),
             np.where(splits, self.left, np.arange(len(splits))).astype(np.uint32),
         )

@@ -16,7 +16,7 @@ from forewarn.notes import Note
 from forewarn.reading.files import limits
 from forewarn.reading.files.archives import File
 from forewarn.reading.files.grids import Head, to_sheet
-from forewarn.reading.files.text import to_utf8
+from forewarn.reading.files.text import decoding_notes, encoding_of, start_of
 from forewarn.reading.sheets import Sheet
 
 _UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
@@ -109,9 +109,13 @@ def _decoded(
 ) -> pl.DataFrame:
     """Stata 13 and earlier write the system's code page, and pandas takes that for Latin-1."""
     cells = (column.unique(maintain_order=True) for column in frame.select(cs.string()))
+    widths = {column.str.len_chars().max() for column in frame.select(cs.string())}
     garbled = [text for text in chain(frame.columns, *cells) if text and not text.isascii()]
     if not garbled:
         return frame
-    texts = to_utf8(name, "\0".join(garbled).encode("latin-1"), encoding, notes).decode()
-    meant = dict(zip(garbled, texts.split("\0"), strict=True))
+    # A column's width is in bytes, so its longest texts may have been cut inside a character.
+    whole = [x for x in garbled if len(x) not in widths] or garbled
+    encoding = encoding or encoding_of("\0".join(whole).encode("latin-1"))
+    meant = {text: start_of(name, text.encode("latin-1"), encoding) for text in garbled}
+    notes += decoding_notes(name, encoding)
     return frame.with_columns(cs.string().replace(meant)).rename(meant, strict=False)

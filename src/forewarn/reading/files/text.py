@@ -1,7 +1,10 @@
 """Bytes to text."""
 
+import codecs
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info
@@ -28,16 +31,33 @@ def encoding_of(data: bytes) -> str:
 
 def to_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     encoding = encoding or encoding_of(data)
-    try:
+    with _decoding(name, encoding):
         if encoding.startswith("utf-8"):
             _check_utf8(data)
         else:
             data = data.decode(encoding).encode()
-            notes.append(info("{file}: decoded as {encoding}.", file=name, encoding=encoding))
+    notes += decoding_notes(name, encoding)
+    return data.removeprefix(b"\xef\xbb\xbf")
+
+
+def start_of(name: str, data: bytes, encoding: str) -> str:
+    """Text that may end in part of a character."""
+    with _decoding(name, encoding):
+        return codecs.getincrementaldecoder(encoding)().decode(data)
+
+
+def decoding_notes(name: str, encoding: str) -> list[Note]:
+    note = info("{file}: decoded as {encoding}.", file=name, encoding=encoding)
+    return [] if encoding.startswith("utf-8") else [note]
+
+
+@contextmanager
+def _decoding(name: str, encoding: str) -> Iterator[None]:
+    try:
+        yield
     except (UnicodeError, LookupError) as error:
         cause = getattr(error, "reason", error)
         raise InputError(f"{name} isn't {encoding} text ({cause}). Name its --encoding.") from None
-    return data.removeprefix(b"\xef\xbb\xbf")
 
 
 def _check_utf8(data: bytes) -> None:
