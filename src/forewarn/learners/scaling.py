@@ -8,15 +8,13 @@ from scipy.special import ndtr, ndtri
 from forewarn.learners.arrays import Floats
 from forewarn.learners.parts.preparation import Rescale
 
-_POINTS = 65
-_NORMAL_RANGE = 3.0
+_SHARES = ndtr(np.linspace(-3, 3, 65))
 _FARTHEST = 3.25
 
 
 def _normal(ordered: Floats) -> tuple[Floats, Floats]:
     """Quantiles to a normal distribution, with knots closer in the tails, where distress is."""
-    shares = ndtr(np.linspace(-_NORMAL_RANGE, _NORMAL_RANGE, _POINTS))
-    knots = ordered[[0, *(shares * len(ordered)).astype(int), -1]]
+    knots = ordered[np.concatenate([[0], (_SHARES * len(ordered)).astype(int), [-1]])]
     # Tied values share their middle rank.
     ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
     return knots, ndtri(ranks / (2 * len(ordered))).clip(-_FARTHEST, _FARTHEST)

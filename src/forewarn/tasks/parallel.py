@@ -6,7 +6,7 @@ Every task runs single-threaded, here or in a worker, so results don't depend on
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from threading import Event
@@ -26,6 +26,7 @@ class _Place(NamedTuple):
     """None until someone chooses."""
     client: Any = None
     in_threads: bool = False
+    is_limited: bool = False
     given_up: Event | None = None
     """In one of our threads. It can't be killed, so it looks at this between its own tasks."""
 
@@ -51,7 +52,7 @@ def workers(
 
             place = _Place(-1, stack.enter_context(connected(scheduler)))
         elif jobs is not None:
-            place = _Place(jobs, given_up=place.given_up)
+            place = place._replace(jobs=jobs, client=None, in_threads=False)
         elif brief and place.jobs is None:
             place = _Place(in_threads=True)
         with _at(place):
@@ -67,12 +68,21 @@ def _at(place: _Place) -> Iterator[None]:
         _place.reset(token)
 
 
-def one_thread() -> AbstractContextManager[Any]:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """So that sums come out the same in a worker and outside one."""
+    # Finding the libraries to limit takes longer than a small fit.
+    if (place := _place.get()).is_limited:
+        yield
+        return
+    with _limit_libraries(), _at(place._replace(is_limited=True)):
+        yield
+
+
+def _limit_libraries() -> AbstractContextManager[Any]:
     from threadpoolctl import threadpool_limits
 
-    is_limited_already = _place.get().given_up is not None
-    return nullcontext() if is_limited_already else threadpool_limits(limits=1)
+    return threadpool_limits(limits=1)
 
 
 def run_tasks(
@@ -123,7 +133,7 @@ def _in_threads(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Re
     jobs, given_up = _place.get().jobs or -1, Event()
     threads = min(jobs if jobs > 0 else os.cpu_count() or 1, _MOST_THREADS)
     # Some libraries keep one limit for the process, and others one for each thread.
-    with one_thread(), ThreadPoolExecutor(threads, initializer=one_thread) as pool:
+    with one_thread(), ThreadPoolExecutor(threads, initializer=_limit_libraries) as pool:
         try:
             started = [pool.submit(_run_alone, at, x, given_up) for at, x in enumerate(tasks)]
             yield from (future.result() for future in as_completed(started))
@@ -135,5 +145,5 @@ def _in_threads(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Re
 def _run_alone(
     position: int, task: Callable[[], Result], given_up: Event | None = None
 ) -> tuple[int, Result]:
-    with _at(_Place(1, given_up=given_up)):
+    with _at(_Place(1, is_limited=given_up is not None, given_up=given_up)):
         return position, task()
