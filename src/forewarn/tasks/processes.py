@@ -1,6 +1,8 @@
 """Worker processes, through joblib: its own on this machine, or those of a Dask cluster."""
 
+import ctypes
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -20,11 +22,19 @@ def in_processes(tasks: Sequence[Callable[[], Result]], jobs: int, client: Any) 
     """The results, as they come."""
     pool = Parallel(jobs, _backend(client), "generator_unordered", batch_size=1, **_sharing())
     try:
-        yield from pool(delayed(task)() for task in tasks)
+        yield from pool(delayed(_then_release_memory)(task) for task in tasks)
     except BrokenExecutor as error:
         raise InputError(
             "A worker process ended in mid-task, most often for lack of memory. Try fewer --jobs."
         ) from error
+
+
+def _then_release_memory(task: Callable[[], Result]) -> Result:
+    """glibc keeps what a task has freed, so each idle worker would sit on gigabytes."""
+    result = task()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+    return result
 
 
 def _backend(client: Any) -> Any:
