@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 def in_processes(tasks: Sequence[Callable[[], Result]], jobs: int, client: Any) -> Iterator[Result]:
     """The results, as they come."""
+    _release_memory()
     pool = Parallel(jobs, _backend(client), "generator_unordered", batch_size=1, **_sharing())
     try:
         yield from pool(delayed(_then_release_memory)(task) for task in tasks)
@@ -30,11 +31,15 @@ def in_processes(tasks: Sequence[Callable[[], Result]], jobs: int, client: Any) 
 
 
 def _then_release_memory(task: Callable[[], Result]) -> Result:
-    """glibc keeps what a task has freed, so each idle worker would sit on gigabytes."""
     result = task()
+    _release_memory()
+    return result
+
+
+def _release_memory() -> None:
+    """glibc keeps what has been freed, so a process that only waits would sit on gigabytes."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
-    return result
 
 
 def _backend(client: Any) -> Any:
