@@ -27,7 +27,7 @@ def test_matches_numpy_to_the_bit_with_ties_gaps_and_values_beyond_the_ends(
     odd = np.tile([np.nan, np.inf, -np.inf], (len(knots), 1))
     pool = np.column_stack([knots, 3 * random.normal(size=knots.shape), odd]).astype(dtype)
     values = np.take_along_axis(pool, random.integers(pool.shape[1], size=(40, count)), axis=1)
-    expected = np.array(list(map(np.interp, values, knots, levels)), dtype)
+    expected = np.array(list(map(np.interp, values, knots, levels, strict=True)), dtype)
     np.testing.assert_array_equal(interpolate(values.T, knots, levels), expected.T, strict=True)
 
 

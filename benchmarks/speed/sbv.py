@@ -102,7 +102,7 @@ def probabilities(members: list[BaseEstimator], X: np.ndarray) -> np.ndarray:
 class PlattSvm(ClassifierMixin, BaseEstimator):
     """One fit, where `CalibratedClassifierCV` would make five."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "PlattSvm":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> PlattSvm:
         counts = np.bincount(y)
         svm = SVC(gamma=0.02, class_weight=dict(enumerate(counts.min() / counts)))
         self.svm_ = make_pipeline(StandardScaler(), svm).fit(X, y)

@@ -6,52 +6,36 @@
 Names load on first use, so that importing the package costs nothing.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from forewarn.errors import InputError
 from forewarn.version import __version__
+lazy from forewarn import datasets
+lazy from forewarn.forecasting.model import Model
+lazy from forewarn.forecasting.model_file import load
+lazy from forewarn.panel.panel import Panel
+lazy from forewarn.panel.simulation import simulate_market
+lazy from forewarn.workflows.inspection import inspect
+lazy from forewarn.workflows.modelling import backtest, fit
+lazy from forewarn.workflows.panels import read
+lazy from forewarn.workflows.running import demo, run
+lazy from forewarn.workflows.scoring import score
+lazy from forewarn.workflows.studying import study
+lazy from forewarn.workflows.validating import validate
 
-if TYPE_CHECKING:
-    from forewarn.forecasting.model import Model as Model
-    from forewarn.forecasting.model_file import load as load
-    from forewarn.panel.panel import Panel as Panel
-    from forewarn.panel.simulation import simulate_market as simulate_market
-    from forewarn.workflows.inspection import inspect as inspect
-    from forewarn.workflows.modelling import backtest as backtest
-    from forewarn.workflows.modelling import fit as fit
-    from forewarn.workflows.panels import read as read
-    from forewarn.workflows.running import demo as demo
-    from forewarn.workflows.running import run as run
-    from forewarn.workflows.scoring import score as score
-    from forewarn.workflows.studying import study as study
-    from forewarn.workflows.validating import validate as validate
-
-_HOMES = {
-    "Model": "forecasting.model",
-    "Panel": "panel.panel",
-    "backtest": "workflows.modelling",
-    "demo": "workflows.running",
-    "fit": "workflows.modelling",
-    "inspect": "workflows.inspection",
-    "load": "forecasting.model_file",
-    "read": "workflows.panels",
-    "run": "workflows.running",
-    "score": "workflows.scoring",
-    "simulate_market": "panel.simulation",
-    "study": "workflows.studying",
-    "validate": "workflows.validating",
-}
-__all__ = ["InputError", "__version__", *_HOMES]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "datasets":
-        return import_module("forewarn.datasets")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'forewarn' has no attribute {name!r}")
-    return getattr(import_module(f"forewarn.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__all__ = [
+    "InputError",
+    "Model",
+    "Panel",
+    "__version__",
+    "backtest",
+    "datasets",
+    "demo",
+    "fit",
+    "inspect",
+    "load",
+    "read",
+    "run",
+    "score",
+    "simulate_market",
+    "study",
+    "validate",
+]

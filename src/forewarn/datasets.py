@@ -9,12 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import platformdirs
+lazy import pooch
 
 from forewarn.errors import InputError
-
-if TYPE_CHECKING:
-    from forewarn.panel.panel import Panel
+lazy from forewarn.panel.panel import Panel
+lazy from forewarn.workflows.panels import read
 
 _PATIENCE_SECONDS = 60
 
@@ -61,10 +62,8 @@ def fetch(name: str, folder: str | Path | None = None) -> dict[str, Path]:
     }
 
 
-def load(name: str, folder: str | Path | None = None) -> dict[str, "Panel"]:
+def load(name: str, folder: str | Path | None = None) -> dict[str, Panel]:
     """What `fetch` gives, read with the publisher's label."""
-    from forewarn.workflows.panels import read
-
     label = source_of(name)[1].label
     return {table: read(file, label=label) for table, file in fetch(name, folder).items()}
 
@@ -78,10 +77,7 @@ def source_of(name: str) -> tuple[str, Source]:
 
 
 def _unpacked(key: str, source: Source, folder: str | Path | None) -> list[Path]:
-    import pooch
-    from platformdirs import user_cache_path
-
-    folder = user_cache_path("forewarn") / "datasets" if folder is None else Path(folder)
+    folder = Path(folder or platformdirs.user_cache_path("forewarn") / "datasets")
     download = pooch.HTTPDownloader(timeout=_PATIENCE_SECONDS)
     try:
         files = pooch.retrieve(

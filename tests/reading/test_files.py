@@ -88,7 +88,7 @@ def test_one_chinese_name_in_every_row(read, file):
 def test_a_zip_made_on_chinese_windows(read, tmp_path):
     class Member(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode("gbk"), self.flag_bits
+            return self.filename.encode("gbk"), 0
 
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr(Member("数据说明.txt"), "Not a table")
@@ -226,6 +226,19 @@ def test_what_cannot_be_read_is_refused_with_its_cause(read, tmp_path, data, mes
     (tmp_path / "bad.csv").write_bytes(data)
     with pytest.raises(InputError, match=f"bad.csv.*{message}"):
         read(tmp_path / "bad.csv")
+
+
+@pytest.mark.parametrize("method", ["DEFLATED", "BZIP2", "LZMA", "ZSTANDARD"])
+def test_a_zip_of_any_compression_is_read_or_refused_as_damaged(read, tmp_path, method):
+    path = tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w", getattr(zipfile, f"ZIP_{method}")) as archive:
+        archive.writestr("表.csv", TABLE.replace("|", "\n"))
+    assert read(path).rows.rows() == ROWS
+    whole = path.read_bytes()
+    for damaged in whole[:41] + b"\xff" * 8 + whole[49:], whole.replace("表".encode(), b"\xff" * 3):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match=r"a\.zip can't be unpacked"):
+            read(path)
 
 
 def test_a_missing_file_and_an_empty_folder(read, tmp_path):

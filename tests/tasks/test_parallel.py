@@ -95,7 +95,7 @@ def test_brief_work_goes_to_threads_unless_jobs_were_chosen():
 
 
 def test_a_thread_gives_up_its_own_tasks_once_another_has_failed(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 2)
     begun, done = threading.Event(), []
 
     def step():

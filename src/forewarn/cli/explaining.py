@@ -1,9 +1,10 @@
 """The `explain` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import polars as pl
 
 import forewarn
 from forewarn.cli.options import (
@@ -17,10 +18,19 @@ from forewarn.cli.options import (
 )
 from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.errors import InputError
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.explanation import Explanation
-    from forewarn.forecasting.what_if import WhatIf
+lazy from forewarn.cli.terminal import as_text, say, say_written, show_notes, show_table
+lazy from forewarn.forecasting.explanations.explanation import Explanation
+lazy from forewarn.forecasting.explanations.explanation import explain as explained
+lazy from forewarn.forecasting.mismatch import check_match
+lazy from forewarn.forecasting.what_if import WhatIf, what_if
+lazy from forewarn.learners.arrays import sigmoid
+lazy from forewarn.reports.explanation import write_explanation
+lazy from forewarn.reports.figures import probability
+lazy from forewarn.reports.labels import pd_label
+lazy from forewarn.reports.sentences import reason_sentence
+lazy from forewarn.reports.tables import write_csv
+lazy from forewarn.reports.translation import Translator
+lazy from forewarn.tasks.atomic import staged_file
 
 _SHOWN = 10
 
@@ -48,11 +58,6 @@ def explain(
     lang: Language = "en",
 ) -> None:
     """Say why a firm has its PD, and what would change it."""
-    from forewarn.cli.terminal import say_written, show_notes
-    from forewarn.forecasting.explanations.explanation import explain as explained
-    from forewarn.forecasting.mismatch import check_match
-    from forewarn.forecasting.what_if import what_if
-
     if changes and year is not None:
         raise InputError("--set changes the latest statement, so it can't go with --year.")
     refuse_to_overwrite([output] if output else [], *data, *reading.values())
@@ -73,26 +78,14 @@ def explain(
     if output is None:
         return
     if is_table:
-        from forewarn.reports.tables import write_csv
-        from forewarn.tasks.atomic import staged_file
-
         with staged_file(output) as staged:
             write_csv(table, staged)
     else:
-        from forewarn.reports.explanation import write_explanation
-
         write_explanation(explanation, output, lang, changed)
     say_written(output, lang)
 
 
-def _show_explanation(explanation: "Explanation", lang: str) -> None:
-    from forewarn.cli.terminal import say, show_notes, show_table
-    from forewarn.learners.arrays import sigmoid
-    from forewarn.reports.figures import probability
-    from forewarn.reports.labels import pd_label
-    from forewarn.reports.sentences import reason_sentence
-    from forewarn.reports.translation import Translator
-
+def _show_explanation(explanation: Explanation, lang: str) -> None:
     show_notes(explanation.notes, lang)
     _, alone = Translator(lang), len(explanation.base) == 1
     label = pd_label(explanation.horizon, _)
@@ -112,12 +105,7 @@ def _show_explanation(explanation: "Explanation", lang: str) -> None:
         show_table(weights if has_window else weights.drop("ago"), _("What moves the PDs most"))
 
 
-def _show_what_if(changed: "WhatIf", lang: str) -> None:
-    import polars as pl
-
-    from forewarn.cli.terminal import as_text, say, show_notes, show_table
-    from forewarn.reports.translation import Translator
-
+def _show_what_if(changed: WhatIf, lang: str) -> None:
     _, firms, alone = Translator(lang), changed.firms, len(changed.firms) == 1
     # The long list first, so that the rest stays on the screen.
     show_table(changed.indicators.drop("own"), _("What moved in the model's indicators"))

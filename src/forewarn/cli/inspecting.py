@@ -1,16 +1,15 @@
 """The command that shows what was understood of the data."""
 
+lazy import polars as pl
+
 import forewarn
 from forewarn.cli.options import Data, Language, Reading
+lazy from forewarn.cli.terminal import say, show_notes, show_table
+lazy from forewarn.reports.translation import Translator
 
 
 def inspect(data: Data, reading: Reading, lang: Language = "en") -> None:
     """Show what was understood of the data, and what looks wrong."""
-    import polars as pl
-
-    from forewarn.cli.terminal import say, show_notes, show_table
-    from forewarn.reports.translation import Translator
-
     found, _ = forewarn.inspect(forewarn.read(*data, **reading)), Translator(lang)
     worded = found.columns.with_columns(pl.col("reason").map_elements(_, pl.String))
     for (source,), columns in worded.group_by("source", maintain_order=True):

@@ -18,6 +18,17 @@ from forewarn.cli.options import (
 )
 from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.tasks.atomic import check_file, staged_folder
+lazy from forewarn.cli.terminal import (
+    say_written,
+    show_metrics,
+    show_notes,
+    show_table,
+    showing_progress,
+)
+lazy from forewarn.forecasting.points import is_scorecard
+lazy from forewarn.reports.tables import BACKTEST_TABLES, paths_of, write_tables
+lazy from forewarn.tasks.parallel import workers
+lazy from forewarn.workflows.inspection import notes_on
 
 
 def backtest(
@@ -31,11 +42,6 @@ def backtest(
     lang: Language = "en",
 ) -> None:
     """Test methods on years that they haven't seen, beside dumb baselines."""
-    from forewarn.cli.terminal import say_written, show_metrics, show_notes, showing_progress
-    from forewarn.reports.tables import BACKTEST_TABLES, paths_of, write_tables
-    from forewarn.tasks.parallel import workers
-    from forewarn.workflows.inspection import notes_on
-
     refuse_to_overwrite(paths_of(BACKTEST_TABLES, folder), *data, *reading.values())
     panel = forewarn.read(*data, **reading)
     show_notes(notes_on(panel), lang)
@@ -61,10 +67,6 @@ def fit(
     lang: Language = "en",
 ) -> None:
     """Fit a model and save it."""
-    from forewarn.cli.terminal import say_written, show_notes, show_table, showing_progress
-    from forewarn.forecasting.points import is_scorecard
-    from forewarn.workflows.inspection import notes_on
-
     refuse_to_overwrite([check_file(output)], *data, *reading.values())
     panel = forewarn.read(*data, **reading)
     show_notes(notes_on(panel), lang)

@@ -158,7 +158,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             groups[name] = group
         else:
             parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
-    parameters += [parameter for group in groups.values() for parameter in group.parameters()]
+    parameters += [*group.parameters() for group in groups.values()]
 
     @wraps(command)
     def spread(**values: Any) -> None:

@@ -15,13 +15,13 @@ from forewarn.cli.options import (
     Testing,
 )
 from forewarn.cli.overwriting import refuse_to_overwrite
+lazy from forewarn.cli.terminal import show_result, showing_progress
+lazy from forewarn.tasks.parallel import workers
+lazy from forewarn.workflows.results import OUTPUTS
 
 
 def demo(running: Running, folder: Folder = Path("forewarn-demo"), lang: Language = "en") -> None:
     """Do the whole job on a simulated market, offline."""
-    from forewarn.cli.terminal import show_result, showing_progress
-    from forewarn.tasks.parallel import workers
-
     with showing_progress(lang), workers(running.get("jobs")):
         result = forewarn.demo(**running)
         result.save(folder, lang)
@@ -40,10 +40,6 @@ def run(
     lang: Language = "en",
 ) -> None:
     """Backtest, fit, score and report."""
-    from forewarn.cli.terminal import show_result, showing_progress
-    from forewarn.tasks.parallel import workers
-    from forewarn.workflows.results import OUTPUTS
-
     outputs = [folder / name for name in OUTPUTS]
     refuse_to_overwrite(outputs, *data, *reading.values(), reviewing.get("portfolio"))
     panel = forewarn.read(*data, **reading)

@@ -9,6 +9,9 @@ import forewarn
 from forewarn.cli.options import AllowMismatch, Data, Language, ModelFile, Reading, Reviewing
 from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.tasks.atomic import check_file
+lazy from forewarn.cli.terminal import show_result
+lazy from forewarn.workflows.results import check_format
+lazy from forewarn.workflows.scoring import score as scored
 
 
 def score(
@@ -21,10 +24,6 @@ def score(
     lang: Language = "en",
 ) -> None:
     """Rank firms with a saved model."""
-    from forewarn.cli.terminal import show_result
-    from forewarn.workflows.results import check_format
-    from forewarn.workflows.scoring import score as scored
-
     check_format(output)
     refuse_to_overwrite([check_file(output)], *data, *reading.values(), reviewing.get("portfolio"))
     fitted, panel = forewarn.load(model), forewarn.read(*data, **reading)

@@ -9,6 +9,9 @@ import forewarn
 from forewarn.cli.options import AllowMismatch, Language, Reading, Reviewing
 from forewarn.errors import InputError
 from forewarn.server.settings import Settings
+lazy from forewarn.cli.terminal import say, show_notes
+lazy from forewarn.reports.translation import Translator
+lazy from forewarn.workflows.scoring import score
 
 
 def serve(
@@ -33,10 +36,6 @@ def serve(
     lang: Language = "en",
 ) -> None:
     """Upload statements and read the report in a browser, or score over HTTP."""
-    from forewarn.cli.terminal import say, show_notes
-    from forewarn.reports.translation import Translator
-    from forewarn.workflows.scoring import score
-
     settings, _ = Settings(host, port, token, max_upload, lang, jobs), Translator(lang)
     try:
         from forewarn.server import app

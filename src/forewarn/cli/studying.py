@@ -1,18 +1,21 @@
 """The `study` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import polars as pl
 
 import forewarn
 from forewarn.cli.options import REPEATABLE, Folder, Language, Reading, Running, Testing
 from forewarn.cli.overwriting import refuse_to_overwrite
 from forewarn.errors import InputError
-
-if TYPE_CHECKING:
-    from forewarn.panel.panel import Panel
-    from forewarn.studies.results import Results
+lazy from forewarn.cli.terminal import say, show_notes, show_table, showing_progress
+lazy from forewarn.panel.panel import Panel
+lazy from forewarn.reports.studies.grids import grid_of
+lazy from forewarn.reports.translation import Translator
+lazy from forewarn.studies.declaration import read_declaration
+lazy from forewarn.studies.results import Results
 
 _NAME = "lstm-smote, mowoa, pso-sdae, sbv, lm-bp, shortcuts, or a .toml file of your own."
 _DATASET = "A public data set to fetch and use: polish, polish-5year or taiwan."
@@ -33,10 +36,6 @@ def study(
     lang: Language = "en",
 ) -> None:
     """Run a paper's experiment under its protocol and ours, and test its claims."""
-    from forewarn.cli.terminal import say, show_notes, showing_progress
-    from forewarn.reports.translation import Translator
-    from forewarn.studies.declaration import read_declaration
-
     read_declaration(name)
     outputs = [folder / "tables.xlsx", *folder.glob("tables/*.csv")]
     refuse_to_overwrite(outputs, *(data or ()), *reading.values())
@@ -56,7 +55,7 @@ def study(
     say(Translator(lang)("Open {path}", path=folder / "report.html"))
 
 
-def _read(data: list[Path], each: bool, reading: dict[str, Any]) -> dict[str, "Panel"]:
+def _read(data: list[Path], each: bool, reading: dict[str, Any]) -> dict[str, Panel]:
     if not each:
         return {"data": forewarn.read(*data, **reading)} if data else {}
     names = [path.name.partition(".")[0] for path in data]
@@ -64,13 +63,7 @@ def _read(data: list[Path], each: bool, reading: dict[str, Any]) -> dict[str, "P
     return {name: forewarn.read(path, **reading) for name, path in zip(names, data, strict=True)}
 
 
-def _show(results: "Results", lang: str) -> None:
-    import polars as pl
-
-    from forewarn.cli.terminal import show_notes, show_table
-    from forewarn.reports.studies.grids import grid_of
-    from forewarn.reports.translation import Translator
-
+def _show(results: Results, lang: str) -> None:
     show_notes(results.notes, lang)
     for table in results.tables:
         if table.name in ("verdicts", "failures"):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 from rich import box
@@ -17,9 +16,7 @@ from forewarn.notes import Note
 from forewarn.reports.figures import amount
 from forewarn.reports.translation import Translator
 from forewarn.tasks.progress import reporting_to
-
-if TYPE_CHECKING:
-    from forewarn.reports.contents import Contents
+lazy from forewarn.reports.contents import Contents
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -79,7 +76,7 @@ def show_watchlist(watchlist: pl.DataFrame, lang: str = "en") -> None:
     show_table(shown, _("The riskiest"))
 
 
-def show_result(result: "Contents", written: Path, lang: str = "en") -> None:
+def show_result(result: Contents, written: Path, lang: str = "en") -> None:
     _ = Translator(lang)
     show_notes(result.notes, lang)
     if result.backtest:

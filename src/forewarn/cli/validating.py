@@ -16,6 +16,11 @@ from forewarn.cli.options import (
     pairs,
 )
 from forewarn.cli.overwriting import refuse_to_overwrite
+lazy from forewarn.cli.terminal import say, say_written, show_by_horizon, show_notes
+lazy from forewarn.reports.labels import LIGHTS
+lazy from forewarn.reports.tables import paths_of
+lazy from forewarn.reports.translation import Translator
+lazy from forewarn.reports.validation import VALIDATION_TABLES, write_validation
 
 
 def validate(
@@ -39,12 +44,6 @@ def validate(
     lang: Language = "en",
 ) -> None:
     """Test a frozen model against later outcomes."""
-    from forewarn.cli.terminal import say, say_written, show_by_horizon, show_notes
-    from forewarn.reports.labels import LIGHTS
-    from forewarn.reports.tables import paths_of
-    from forewarn.reports.translation import Translator
-    from forewarn.reports.validation import VALIDATION_TABLES, write_validation
-
     refuse_to_overwrite(paths_of(VALIDATION_TABLES, folder), *data, *reading.values())
     options: dict[str, Any] = {} if correlation is None else {"correlation": correlation}
     validation = forewarn.validate(

@@ -59,7 +59,7 @@ def plan_trials(
 
 
 def _origin_trials(panel: Panel, origins: list[int]) -> list[Trial]:
-    first, last = panel.years.min(), panel.years.max()
+    first, last = int(panel.years.min()), int(panel.years.max())
     if outside := [origin for origin in origins if not first <= origin <= last]:
         raise InputError(f"Origin {outside[0]} is outside the statements' years, {first}-{last}.")
     return [

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from sklearn.metrics import roc_curve
 
 from forewarn.errors import InputError
 from forewarn.learners.arrays import Floats, Integers
@@ -47,8 +48,6 @@ class AlertPolicy:
             return float(np.quantile(held_out, share, weights=weights, method="inverted_cdf"))
         if self.budget is not None:
             return float(np.quantile(latest if len(latest) else held_out, 1 - self.budget))
-        from sklearn.metrics import roc_curve
-
         false_rate, recall, cuts = (x[1:] for x in roc_curve(y, held_out, drop_intermediate=False))
         caught, false_alarms = recall * y.sum(), false_rate * (len(y) - y.sum()) * healthy_weight
         precision = caught / (caught + false_alarms)

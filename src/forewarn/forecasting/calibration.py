@@ -47,7 +47,7 @@ def _shifted(scores: Floats, y: Integers, slope: float, weights: Floats) -> Cali
 
     def excess(shift: float) -> float:
         """In logs it is almost a straight line, whose root takes few tries."""
-        return np.log(weights @ sigmoid(stretched + shift) / (rate * weights.sum()))
+        return float(np.log(weights @ sigmoid(stretched + shift) / (rate * weights.sum())))
 
     lowest, highest = logit(rate) - stretched.max() - 1, logit(rate) - stretched.min() + 1
     return Calibrator(slope, float(brentq(excess, lowest, highest)))

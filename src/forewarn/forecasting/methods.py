@@ -1,17 +1,20 @@
 """The named methods, and the spelling `name[:key=value...]` that sets their options."""
 
+from __future__ import annotations  # Or a dataclass would load the lazy types of its fields.
+
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
+
+lazy from sklearn.base import clone
 
 from forewarn.errors import InputError
 from forewarn.indicators.catalogue import CATALOGUE, CLASSIC_SCORES
 from forewarn.indicators.selection import InputChoice
-
-if TYPE_CHECKING:
-    from forewarn.learners.base import Learner
+lazy from forewarn.learners.base import Learner
+lazy from forewarn.learners.foreign import Foreign
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ SET_FROM_INPUTS = ("window", "return_column", "directions", "views")
 @dataclass(frozen=True)
 class Method:
     name: str
-    learner: "Learner"
+    learner: Learner
     inputs: InputChoice
     suits_threads: bool = False
     """Its fits spend their time outside Python's lock, and don't disturb each other."""
@@ -68,11 +71,6 @@ class Method:
 
 def resolve_method(method: Any, seed: int = 0) -> Method:
     """From a spelling, a `Method`, one of our learners or any scikit-learn classifier."""
-    from sklearn.base import clone
-
-    from forewarn.learners.base import Learner
-    from forewarn.learners.foreign import Foreign
-
     if isinstance(method, Method):
         return method
     if isinstance(method, str):
@@ -130,7 +128,7 @@ def _typed(method: str, key: str, text: str, types: Mapping[str, Any]) -> Any:
     for choice in get_args(hint) if get_origin(hint) not in (None, tuple) else (hint,):
         try:
             return _converted(text, choice)
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             continue
     choices = [str(choice) for choice in get_args(hint) if isinstance(choice, str | int)]
     wanted = {int: "a whole number", float: "a number", bool: "true or false"}.get(hint)

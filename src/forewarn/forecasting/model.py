@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,9 +21,12 @@ from forewarn.learners.parts.part import Part
 from forewarn.notes import Note
 from forewarn.panel.outcomes import LABELLED
 from forewarn.panel.panel import Panel
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.explanation import Explanation
+lazy from forewarn.forecasting.explanations.explanation import Explanation, explain
+lazy from forewarn.forecasting.mismatch import check_match
+lazy from forewarn.forecasting.model_file import save_model
+lazy from forewarn.forecasting.points import points_table
+lazy from forewarn.forecasting.predictions import predictions
+lazy from forewarn.forecasting.watchlist import watchlist
 
 LOG_ODDS_LIMIT = 20.0
 """Keeps a PD off 0 and 1."""
@@ -83,32 +86,22 @@ class Model:
 
     def score(self, panel: Panel, *, allow_mismatch: bool = False) -> pl.DataFrame:
         """The watchlist: each firm's latest statement, riskiest first."""
-        from forewarn.forecasting.watchlist import watchlist
-
         return watchlist(self, self._checked(panel, allow_mismatch))
 
     def predict(self, panel: Panel, *, allow_mismatch: bool = False) -> pl.DataFrame:
         """The PD and alert of every row at risk, a line for each horizon."""
-        from forewarn.forecasting.predictions import predictions
-
         return predictions(self, self._checked(panel, allow_mismatch)).drop("position")
 
     def explain(
         self, panel: Panel, firm: str | None = None, *, allow_mismatch: bool = False, **options: Any
-    ) -> "Explanation":
-        from forewarn.forecasting.explanations.explanation import explain
-
+    ) -> Explanation:
         return explain(self, self._checked(panel, allow_mismatch), firm, **options)
 
     def points(self) -> pl.DataFrame:
         """A scorecard's table of points."""
-        from forewarn.forecasting.points import points_table
-
         return points_table(self)
 
     def save(self, path: str | Path) -> None:
-        from forewarn.forecasting.model_file import save_model
-
         save_model(self, path)
 
     def calculator(self, panel: Panel) -> Calculator:
@@ -139,8 +132,6 @@ class Model:
         return grades_of(pds[:, 0], max(years, 1))
 
     def _checked(self, panel: Panel, allow_mismatch: bool) -> Calculator:
-        from forewarn.forecasting.mismatch import check_match
-
         calculator = self.calculator(panel)
         for note in check_match(self, calculator, allow_mismatch):
             warnings.warn(str(note), stacklevel=3)

@@ -26,7 +26,7 @@ def points_table(model: Model) -> pl.DataFrame:
     A firm's score is the line `base` plus one line per indicator, and higher is safer:
     PD = 1 / (1 + 2 ** ((score - 500) / 20)).
     """
-    lines = [line for forecaster in model.forecasters for line in _lines(model, forecaster)]
+    lines = [*_lines(model, forecaster) for forecaster in model.forecasters]
     bounds = dict.fromkeys(("above", "up_to", "points"), pl.Float64)
     return pl.DataFrame(lines, {"horizon": pl.Int64, "indicator": pl.String} | bounds, orient="row")
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -16,10 +15,10 @@ from forewarn.indicators.formulas import Calculator
 from forewarn.notes import Note
 from forewarn.panel.history import Rows
 from forewarn.panel.panel import Panel
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.explanation import Explanation
-    from forewarn.forecasting.explanations.reasons import Reason
+lazy from forewarn.forecasting.explanations.explanation import Explanation, explain_rows
+lazy from forewarn.forecasting.explanations.players import figures_of, players_of
+lazy from forewarn.forecasting.explanations.reasons import Reason
+lazy from forewarn.forecasting.watchlist import forecasts_of, past_statuses
 
 REASONS = 5
 KEY_RATIOS = (
@@ -55,29 +54,25 @@ class Review:
         return [pd_column(horizon) for horizon in self.model.horizons]
 
     @cached_property
-    def explanation(self) -> "Explanation":
+    def explanation(self) -> Explanation:
         """Of the watchlist's `forecast` rows, in its order: position = rank - 1."""
-        from forewarn.forecasting.explanations.explanation import explain_rows
-
         listed = self.watchlist.filter(pl.col("status") == "forecast")
         explanation = explain_rows(self.model, self.calculator, self._rows_of(listed))
         return explanation.adding_up_to(listed["pd"].to_numpy()) if self.held_out else explanation
 
     @cached_property
-    def reasons(self) -> dict[str | int, list["Reason"]]:
+    def reasons(self) -> dict[str | int, list[Reason]]:
         """For each forecast firm, up to five reasons either way, the strongest first."""
         explanation = self.explanation
         return dict(zip(explanation.keys[self.key], explanation.reasons(REASONS), strict=True))
 
     @cached_property
-    def worsening(self) -> dict[str | int, list["Reason"]]:
+    def worsening(self) -> dict[str | int, list[Reason]]:
         """For each forecast firm whose `move` is `new` or `worse`, up to three reasons.
 
         These contributions share out the rise in log-odds from `pd_before`, so `change` is the
         figure to tell.
         """
-        from forewarn.forecasting.explanations.explanation import explain_rows
-
         if self.panel.is_cross_section:
             return {}
         listed = self.watchlist.filter(
@@ -98,8 +93,6 @@ class Review:
         `trained_on`: the model learned from that year, so the PD has hindsight in it. Empty for a
         cross-section.
         """
-        from forewarn.forecasting.watchlist import forecasts_of, past_statuses
-
         model, calculator = self.model, self.calculator
         rows = np.arange(0 if self.panel.is_cross_section else len(self.panel.rows))
         status = past_statuses(calculator.panel, is_sufficient(model, calculator))[rows]
@@ -115,8 +108,6 @@ class Review:
         `key, indicator, value, median, rank, change`, as in `Reason`. `indicator` is a name in the
         catalogue or, for a model with few of `KEY_RATIOS`, may be one of the user's columns.
         """
-        from forewarn.forecasting.explanations.players import figures_of, players_of
-
         players, _ = players_of(self.model.inputs)
         names = [player.indicator.name for player in players if not player.ago]
         shown = [names.index(name) for name in KEY_RATIOS if name in names]

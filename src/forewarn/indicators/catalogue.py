@@ -23,7 +23,7 @@ class Indicator:
     further: bool = False
 
     @classmethod
-    def own(cls, header: str) -> "Indicator":
+    def own(cls, header: str) -> Indicator:
         """A column that the user brought, used as it is."""
         return cls(header, "own", header, header)
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+lazy from forewarn.interpolation.compiled import interpolate_columns
+
 _VALUES_WORTH_STARTING_NUMBA = 2_000_000
 
 Array = NDArray[Any]
@@ -21,8 +23,6 @@ def interpolate(values: Array, knots: Array, levels: Array) -> Array:
     if not (knots.shape == levels.shape and len(knots) == values.shape[1] and knots.shape[1]):
         raise ValueError("each column needs one table")
     if values.size >= _VALUES_WORTH_STARTING_NUMBA or "numba" in sys.modules:
-        from forewarn.interpolation.compiled import interpolate_columns
-
         tables = (np.array(x, np.float64, order="C") for x in (knots, levels))
         return interpolate_columns(np.require(values, requirements=["C", "W"]), *tables)
     results = np.empty(values.shape, values.dtype)

@@ -21,7 +21,7 @@ def log_losses(log_odds: Floats, y: Floats | Integers) -> Floats:
     return np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds))) - y * log_odds
 
 
-def logit(probability: Floats | float, margin: float = 1e-9) -> Floats:
+def logit(probability: Floats | np.floating[Any] | float, margin: float = 1e-9) -> Floats:
     """Log-odds of a probability that is first kept `margin` away from 0 and 1."""
     kept = np.clip(np.asarray(probability, dtype=np.float64), margin, 1 - margin)
     return np.log(kept) - np.log1p(-kept)

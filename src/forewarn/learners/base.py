@@ -19,6 +19,8 @@ from forewarn.learners.scaling import fit_scaling
 from forewarn.learners.splitting import Splitter
 from forewarn.notes import Note
 from forewarn.tasks.parallel import one_thread
+lazy from forewarn.learners.sampling import resample
+lazy from forewarn.learners.screening import fit_screen
 
 Limits = Mapping[str, tuple[float, float]]
 Scaling = Literal["normal", "minmax", "minmax-signed", "none"]
@@ -75,7 +77,7 @@ class Learner(ClassifierMixin, BaseEstimator):
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 
-    def settled(self) -> "Learner | None":
+    def settled(self) -> Learner | None:
         """After a search: an unfitted learner with the chosen settings, for refits on folds."""
         return None
 
@@ -86,8 +88,6 @@ class Learner(ClassifierMixin, BaseEstimator):
         rescale = fit_scaling(X, "normal" if self.scaling == "none" else self.scaling)
         if self.screen == "none":
             return (rescale,)
-        from forewarn.learners.screening import fit_screen
-
         return rescale, fit_screen(X, rescale(X), self.screen, self.notes_)
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:
@@ -100,8 +100,6 @@ class Learner(ClassifierMixin, BaseEstimator):
         """For `_learn` to call on the rows that it trains on, after holding any out."""
         if self.sampler == "none":
             return X, y
-        from forewarn.learners.sampling import resample
-
         return resample(X, y, self.sampler, self.random_state, self.notes_, splitter)
 
     def _checked(self, X: ArrayLike) -> Floats:

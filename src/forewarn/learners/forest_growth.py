@@ -37,7 +37,8 @@ def grow_forest(
     drawn = min(rows_per_tree or len(y), len(y))
     tries = min(features, X.shape[1]) or math.isqrt(X.shape[1])
     limits = tries, depth, leaf_rows
-    x_log_x = np.arange(drawn + 1) * np.log(np.arange(drawn + 1).clip(1))
+    counts = np.arange(drawn + 1, dtype=np.float64)
+    x_log_x = counts * np.log(counts.clip(1))
     outcomes = y.astype(np.uint8)
     grown = [
         _grow(codes, outcomes, random.integers(len(y), size=drawn), limits, x_log_x, random)

@@ -14,6 +14,7 @@ from forewarn.learners.boosters import load_booster
 from forewarn.learners.parts.trees import Trees
 from forewarn.learners.splitting import Splitter
 from forewarn.learners.tree_export import from_xgboost
+lazy from forewarn.learners.forest_growth import grow_forest
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -48,8 +49,6 @@ class Forest(Learner):
     }
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Trees:
-        from forewarn.learners.forest_growth import grow_forest
-
         if np.isnan(X).any():
             raise InputError(
                 "A forest can't use inputs with gaps; any scaling but none fills them."

@@ -2,6 +2,8 @@
 
 import numpy as np
 import polars as pl
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from forewarn.panel.history import Rows
 from forewarn.panel.panel import Panel
@@ -25,9 +27,6 @@ def groups(panel: Panel) -> Rows:
     copy = _copies(panel)
     if "firm" not in panel.rows.columns:
         return copy
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows = len(copy)
     # Rows that name no firm are not all one firm.
     named = pl.DataFrame({"firm": panel.rows["firm"].fill_null(""), "copy": copy})

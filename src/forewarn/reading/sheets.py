@@ -39,7 +39,7 @@ class Sheet:
     def __getitem__(self, header: str) -> pl.Series:
         return self.frame.get_column(header)
 
-    def holding(self, frame: pl.DataFrame) -> "Sheet":
+    def holding(self, frame: pl.DataFrame) -> Sheet:
         return replace(self, frame=frame)
 
     def spellings(self, header: str) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Union
 
 import polars as pl
+lazy import pandas as pd
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info
@@ -20,10 +20,7 @@ from forewarn.reading.files.workbooks import read_workbook
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.sheets import Sheet
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Source = Union[str, os.PathLike[str], pl.DataFrame, pl.LazyFrame, "pd.DataFrame"]
+type Source = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pd.DataFrame
 
 _MOST_ALIKE = 6
 

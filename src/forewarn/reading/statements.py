@@ -34,7 +34,7 @@ def read_statements(sources: Sequence[Source], options: ReadOptions) -> Statemen
     _check_units(tables)
     rows = as_panel(tables, options, notes) if in_panel else as_cross_section(tables, notes)
     rows = blank_false_zeros(rows, notes)
-    uses = [use for table in tables for use in table.uses]
+    uses = [*table.uses for table in tables]
     rows, uses = _without_copies_of_label(rows, uses, sheets, options)
     _tell_what_was_kept_out(uses, notes)
     items = tuple(item for item in ITEMS if item in rows.columns)
@@ -86,7 +86,7 @@ def _check_named_columns(sheets: list[Sheet], options: ReadOptions) -> None:
     for option, columns in named.items():
         for typed in filter(None, columns):
             if not any(sheet.named(typed) for sheet in sheets):
-                headers = list(dict.fromkeys(h for sheet in sheets for h in sheet.headers))
+                headers = list(dict.fromkeys(*sheet.headers for sheet in sheets))
                 raise InputError(
                     f"{option}: there is no column {typed!r}. {_close_to(typed, headers)}"
                 )
@@ -94,7 +94,7 @@ def _check_named_columns(sheets: list[Sheet], options: ReadOptions) -> None:
 
 def _check_units(tables: list[Table]) -> None:
     """Amounts in an unknown unit are fine together, but not beside amounts that were rescaled."""
-    unitless = [header for table in tables for header in table.unitless]
+    unitless = [*table.unitless for table in tables]
     scaled = [
         use.header
         for table in tables

@@ -1,18 +1,17 @@
 """What a report or a workbook is about."""
 
+from __future__ import annotations  # Or a dataclass would load the lazy types of its fields.
+
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from forewarn.notes import Note
 from forewarn.panel.panel import Panel
-
-if TYPE_CHECKING:
-    from forewarn.evaluation.backtest import Backtest
-    from forewarn.forecasting.model import Model
-    from forewarn.forecasting.review import Review
-    from forewarn.reports.reasons import Reasons
+lazy from forewarn.evaluation.backtest import Backtest
+lazy from forewarn.forecasting.model import Model
+lazy from forewarn.forecasting.review import Review
+lazy from forewarn.reports.reasons import Reasons, worded_reasons
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,14 +21,12 @@ class Contents:
     panel: Panel
     watchlist: pl.DataFrame
     notes: tuple[Note, ...]
-    review: "Review | None" = None
-    backtest: "Backtest | None" = None
+    review: Review | None = None
+    backtest: Backtest | None = None
     simulated: bool = False
-    _worded: dict[str, "Reasons"] = field(default_factory=dict, init=False)
+    _worded: dict[str, Reasons] = field(default_factory=dict, init=False)
 
-    def reasons(self, lang: str) -> "Reasons":
-        from forewarn.reports.reasons import Reasons, worded_reasons
-
+    def reasons(self, lang: str) -> Reasons:
         if lang not in self._worded:
             self._worded[lang] = (
                 worded_reasons(self.review, lang) if self.review else Reasons({}, {})
@@ -37,7 +34,7 @@ class Contents:
         return self._worded[lang]
 
     @property
-    def model(self) -> "Model | None":
+    def model(self) -> Model | None:
         return self.review.model if self.review else None
 
     @property

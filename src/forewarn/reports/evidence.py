@@ -1,7 +1,7 @@
 """A backtest, arranged for a page: one horizon at a time, the watchlist's method first."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -11,9 +11,7 @@ from forewarn.reports.charts import performance
 from forewarn.reports.charts.theme import svg
 from forewarn.reports.labels import method_label
 from forewarn.reports.translation import Translator
-
-if TYPE_CHECKING:
-    from forewarn.evaluation.backtest import Backtest
+lazy from forewarn.evaluation.backtest import Backtest
 
 _UNKNOWN = dict.fromkeys(("value", "low", "high"))
 
@@ -82,7 +80,7 @@ class Evidence:
         return [(svg(chart), title, caption) for chart, title, caption in drawn]
 
 
-def evidence_of(backtest: "Backtest", method: str) -> list[Evidence]:
+def evidence_of(backtest: Backtest, method: str) -> list[Evidence]:
     """For each horizon at which `method` was tested on rows with and without an event."""
     found = []
     for horizon, labelled in by_horizon(backtest.lines.drop_nulls("outcome")):

@@ -1,7 +1,7 @@
 """An explanation as a page or a picture, and a what-if as part of a page."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from forewarn.errors import InputError
 from forewarn.reports.charts import shapley
@@ -9,17 +9,15 @@ from forewarn.reports.charts.theme import save_chart, svg
 from forewarn.reports.pages import write_page
 from forewarn.reports.translation import Translator
 from forewarn.tasks.atomic import staged_file, staged_folder
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.explanation import Explanation
-    from forewarn.forecasting.what_if import WhatIf
+lazy from forewarn.forecasting.explanations.explanation import Explanation
+lazy from forewarn.forecasting.what_if import WhatIf
 
 _PICTURES = (".svg", ".png", ".pdf")
 _DEPENDENCE_PLOTS = 4
 
 
 def write_explanation(
-    explanation: "Explanation", path: str | Path, lang: str = "en", what_if: "WhatIf | None" = None
+    explanation: Explanation, path: str | Path, lang: str = "en", what_if: WhatIf | None = None
 ) -> None:
     """`.html` is a page, and a path with no suffix a folder of that page and each plot as SVG.
 
@@ -42,7 +40,7 @@ def write_explanation(
             (stage / f"{name}.svg").write_text(image, encoding="utf-8")
 
 
-def plots_of(explanation: "Explanation", _: Translator) -> dict[str, Any]:
+def plots_of(explanation: Explanation, _: Translator) -> dict[str, Any]:
     if len(explanation.base) == 1:
         return {
             "waterfall": shapley.waterfall(explanation, _),

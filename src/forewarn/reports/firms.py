@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -16,9 +16,7 @@ from forewarn.reports.contents import Contents
 from forewarn.reports.reasons import Reasons
 from forewarn.reports.sentences import figure_of, value_before
 from forewarn.reports.translation import Translator
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.review import Review
+lazy from forewarn.forecasting.review import Review
 
 _MOST_PERIODS = 16
 _SHOWN = (
@@ -81,7 +79,7 @@ def _period(columns: list[str]) -> pl.Expr:
     return pl.col("year") if "year" in columns else pl.lit(None)
 
 
-def _details(review: "Review", names: _Numbering, _: Translator) -> Iterator[Detail]:
+def _details(review: Review, names: _Numbering, _: Translator) -> Iterator[Detail]:
     yield from _starts(review)
     yield from _history(review)
     yield from _ratios(review, names, _)
@@ -89,7 +87,7 @@ def _details(review: "Review", names: _Numbering, _: Translator) -> Iterator[Det
         yield key, "scores", (names[_.name(CLASSIC_SCORES[name])], figures.plain(value), zone)
 
 
-def _ratios(review: "Review", names: _Numbering, _: Translator) -> Iterator[Detail]:
+def _ratios(review: Review, names: _Numbering, _: Translator) -> Iterator[Detail]:
     own = review.panel.statements.own
     named = {x: labels.indicator_named(x, x in own) for x in review.ratios["indicator"].unique()}
     median_of = cache(lambda name, median: figure_of(named[name], median, _.lang))
@@ -108,7 +106,7 @@ def _reasons(reasons: Reasons, names: _Numbering, _: Translator) -> Iterator[Det
         yield from ((key, "worsening", one.sentence) for one in found)
 
 
-def _starts(review: "Review") -> Iterator[Detail]:
+def _starts(review: Review) -> Iterator[Detail]:
     """The median firm's log-odds and, for a held-out PD, the step that no indicator explains."""
     explanation = review.explanation
     for at, key in enumerate(explanation.keys[review.key]):
@@ -117,7 +115,7 @@ def _starts(review: "Review") -> Iterator[Detail]:
             yield key, "start", round(float(explanation.contributions[at, -1]), _DIGITS)
 
 
-def _history(review: "Review") -> Iterator[Detail]:
+def _history(review: Review) -> Iterator[Detail]:
     """Each period with its PD, or else its status, and whether the model learned from it."""
     if review.panel.is_cross_section:
         return

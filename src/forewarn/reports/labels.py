@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from forewarn.indicators.catalogue import CATALOGUE, CLASSIC_SCORES, Indicator
 from forewarn.reading.items import ITEMS
 from forewarn.reports.translation import Translator, phrase
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.players import Player
+lazy from forewarn.forecasting.explanations.players import Player
 
 STATUSES = {
     "triggered": phrase("Triggered"),
@@ -109,7 +107,7 @@ def method_label(method: str, _: Translator) -> str:
     return _.name(indicator) if indicator else method
 
 
-def player_label(player: "Player", _: Translator) -> str:
+def player_label(player: Player, _: Translator) -> str:
     return _.name(player.indicator) + (f" (t−{player.ago})" if player.ago else "")
 
 

@@ -1,14 +1,12 @@
 """A review's reasons, worded once for the page and the workbook."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from forewarn.indicators.catalogue import Indicator
 from forewarn.reports.sentences import reason_sentence
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.reasons import Reason
-    from forewarn.forecasting.review import Review
+lazy from forewarn.forecasting.explanations.reasons import Reason
+lazy from forewarn.forecasting.review import Review
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,8 @@ class Reasons:
         return [one.sentence for one in self.now.get(key, ()) if one.contribution > 0]
 
 
-def worded_reasons(review: "Review", lang: str) -> Reasons:
-    def told(reason: "Reason") -> Told:
+def worded_reasons(review: Review, lang: str) -> Reasons:
+    def told(reason: Reason) -> Told:
         return Told(reason.contribution, reason_sentence(reason, lang), reason.also)
 
     return Reasons(

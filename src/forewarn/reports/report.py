@@ -11,6 +11,7 @@ from forewarn.reports.explanation import plots_of
 from forewarn.reports.firms import browser_data
 from forewarn.reports.pages import render_page
 from forewarn.reports.translation import Translator
+lazy from forewarn.reports.evidence import evidence_of
 
 _SCRIPTS = ("elements.js", "badges.js", "watchlist.js", "firm_charts.js", "firm.js", "report.js")
 _FEWEST_TO_PLOT = 10
@@ -66,8 +67,6 @@ def _forecasts(contents: Contents, _: Translator) -> dict[str, Any]:
 def _evidence(contents: Contents, method: str) -> list[Any]:
     if contents.backtest is None:
         return []
-    from forewarn.reports.evidence import evidence_of
-
     return evidence_of(contents.backtest, method)
 
 

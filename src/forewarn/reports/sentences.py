@@ -1,15 +1,12 @@
 """A reason in plain words, with the firm's own figure and its place among its peers."""
 
 import math
-from typing import TYPE_CHECKING
 
 from forewarn.indicators.catalogue import Indicator
 from forewarn.indicators.formulas import WORST
 from forewarn.reports import figures
 from forewarn.reports.translation import Translator, phrase
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.reasons import Reason
+lazy from forewarn.forecasting.explanations.reasons import Reason
 
 _LOGS_OF_AMOUNTS = ("size", "revenue_size", "market_size", "liabilities_size", "result_size")
 _NOT_MEANINGFUL = phrase("n.m.")
@@ -63,7 +60,7 @@ _WORDINGS = {
 }
 
 
-def reason_sentence(reason: "Reason", lang: str = "en") -> str:
+def reason_sentence(reason: Reason, lang: str = "en") -> str:
     """Such as "Liabilities are 94% of assets (71% a year earlier), higher than 97% of peers"."""
     _, indicator, value = Translator(lang), reason.indicator, reason.value
     name = _.name(indicator)

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -14,15 +14,13 @@ from forewarn.reports.pages import write_page
 from forewarn.reports.tables import write_tables
 from forewarn.reports.translation import Translator
 from forewarn.tasks.atomic import staged_folder
-
-if TYPE_CHECKING:
-    from forewarn.evaluation.validation.validation import Validation
+lazy from forewarn.evaluation.validation.validation import Validation
 
 VALIDATION_TABLES = ("tests", "groups", "grades", "grade_shares", "drift", "migration")
 _MOST_DRIFTERS = 15
 
 
-def write_validation(validation: "Validation", folder: str | Path, lang: str = "en") -> None:
+def write_validation(validation: Validation, folder: str | Path, lang: str = "en") -> None:
     """`validation.html`, `card.json`, and a CSV file for each of the validation's tables."""
     _ = Translator(lang)
     tests = validation.tests.iter_rows(named=True)

@@ -1,6 +1,6 @@
 """The JSON API."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
 
@@ -20,10 +20,8 @@ from forewarn.server.schemas import (
     Scoring,
 )
 from forewarn.workflows.records import key_fields, own_fields, score_records
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.reasons import Reason
-    from forewarn.forecasting.review import Review
+lazy from forewarn.forecasting.explanations.reasons import Reason
+lazy from forewarn.forecasting.review import Review
 
 router = APIRouter(prefix="/api", tags=["Scoring"])
 JobName = Annotated[
@@ -99,7 +97,7 @@ def _model(here: Workspace, job: str) -> Model:
     return here.model
 
 
-def _review(here: Workspace, job: str) -> "Review":
+def _review(here: Workspace, job: str) -> Review:
     if job == SERVED and job not in here.jobs:
         raise HTTPException(409, "No statements are served. Start with: forewarn serve MODEL DATA")
     review = here.job(job).finished.review
@@ -108,7 +106,7 @@ def _review(here: Workspace, job: str) -> "Review":
     return review
 
 
-def _worded(reasons: list["Reason"], lang: str) -> list[dict[str, Any]]:
+def _worded(reasons: list[Reason], lang: str) -> list[dict[str, Any]]:
     return [
         {
             "indicator": reason.indicator.name,

@@ -49,7 +49,7 @@ def _selections(study: Declaration) -> Iterator[Selection]:
     """A factor that is only mentioned comes as a selection of no levels."""
     for entries in (study.tables, study.figures, study.claims, study.headlines):
         yield from (entry.where for entry in entries)
-    yield {"protocol": [name for block in study.methods.values() for name in block.protocols]}
+    yield {"protocol": [*block.protocols for block in study.methods.values()]}
     mentioned = [x for figure in study.figures for x in (figure.x, figure.series, figure.column)]
     mentioned += [table.across for table in study.tables]
     for claim in study.claims:

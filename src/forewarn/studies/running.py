@@ -45,7 +45,7 @@ def run_study(
         panels = {name: _fewer(x, study.quick.rows, choices.seed) for name, x in panels.items()}
     experiments = {name: Experiment(name, panel, study, choices) for name, panel in panels.items()}
     protocols = {
-        name: _distinct(note for x in experiments.values() for note in described(protocol, x))
+        name: _distinct(*described(protocol, x) for x in experiments.values())
         for name, protocol in study.protocols.items()
     }
     arms, effort = run_arms(list(experiments.values()), kept)

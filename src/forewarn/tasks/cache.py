@@ -71,7 +71,7 @@ class Cache:
                 arrays = dict(np.load(file, allow_pickle=False))
             header = json.loads(arrays.pop(_HEADER).tobytes())
             return Record(arrays, header["facts"], header["cpu_seconds"])
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+        except OSError, ValueError, KeyError, EOFError, BadZipFile:
             return None
 
     def put(self, key: str, record: Record) -> None:

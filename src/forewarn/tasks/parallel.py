@@ -10,12 +10,14 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from contextvars import ContextVar
 from functools import partial
 from threading import Event
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+
+lazy from threadpoolctl import threadpool_limits
 
 from forewarn.errors import InputError
 from forewarn.tasks.progress import tracking
-
-Result = TypeVar("Result")
+lazy from forewarn.tasks.cluster import connected
+lazy from forewarn.tasks.processes import in_processes
 
 # Python's lock is held between the calls that free it, so more would only wait and take memory.
 _MOST_THREADS = 8
@@ -48,8 +50,6 @@ def workers(
     with ExitStack() as stack:
         place = _place.get()
         if scheduler:
-            from forewarn.tasks.cluster import connected
-
             place = _Place(-1, stack.enter_context(connected(scheduler)))
         elif jobs is not None:
             place = place._replace(jobs=jobs, client=None, in_threads=False)
@@ -80,12 +80,10 @@ def one_thread() -> Iterator[None]:
 
 
 def _limit_libraries() -> AbstractContextManager[Any]:
-    from threadpoolctl import threadpool_limits
-
     return threadpool_limits(limits=1)
 
 
-def run_tasks(
+def run_tasks[Result](
     tasks: Sequence[Callable[[], Result]],
     title: str = "",
     on_finish: Callable[[int, Result], None] | None = None,
@@ -104,7 +102,7 @@ def run_tasks(
     return [results[position] for position in range(len(tasks))]
 
 
-def run_in_threads(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
+def run_in_threads[Result](tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     """For short tasks on arrays that are already here, which leave Python's lock free."""
     if len(tasks) < 2 or _place.get().jobs == 1:
         return [task() for task in tasks]
@@ -112,7 +110,7 @@ def run_in_threads(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     return [results[position] for position in range(len(tasks))]
 
 
-def _as_they_finish(tasks: Sequence[Callable[[], Result]]) -> Generator[tuple[int, Result]]:
+def _as_they_finish[Result](tasks: Sequence[Callable[[], Result]]) -> Generator[tuple[int, Result]]:
     place = _place.get()
     if len(tasks) < 2 or place.jobs == 1:
         with one_thread():
@@ -123,15 +121,13 @@ def _as_they_finish(tasks: Sequence[Callable[[], Result]]) -> Generator[tuple[in
     elif place.in_threads:
         yield from _in_threads(tasks)
     else:
-        from forewarn.tasks.processes import in_processes
-
         alone = [partial(_run_alone, *numbered) for numbered in enumerate(tasks)]
         yield from in_processes(alone, place.jobs or -1, place.client)
 
 
-def _in_threads(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
+def _in_threads[Result](tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
     jobs, given_up = _place.get().jobs or -1, Event()
-    threads = min(jobs if jobs > 0 else os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(jobs if jobs > 0 else os.process_cpu_count() or 1, _MOST_THREADS)
     # Some libraries keep one limit for the process, and others one for each thread.
     with one_thread(), ThreadPoolExecutor(threads, initializer=_limit_libraries) as pool:
         try:
@@ -142,7 +138,7 @@ def _in_threads(tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Re
             pool.shutdown(cancel_futures=True)
 
 
-def _run_alone(
+def _run_alone[Result](
     position: int, task: Callable[[], Result], given_up: Event | None = None
 ) -> tuple[int, Result]:
     with _at(_Place(1, is_limited=given_up is not None, given_up=given_up)):

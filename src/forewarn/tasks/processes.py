@@ -7,18 +7,19 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed
 from joblib.externals.loky import process_executor
 from joblib.parallel import LokyBackend
 
 from forewarn.errors import InputError
+lazy from forewarn.tasks.cluster import Backend
 
-Result = TypeVar("Result")
 
-
-def in_processes(tasks: Sequence[Callable[[], Result]], jobs: int, client: Any) -> Iterator[Result]:
+def in_processes[Result](
+    tasks: Sequence[Callable[[], Result]], jobs: int, client: Any
+) -> Iterator[Result]:
     """The results, as they come."""
     _release_memory()
     pool = Parallel(jobs, _backend(client), "generator_unordered", batch_size=1, **_sharing())
@@ -30,7 +31,7 @@ def in_processes(tasks: Sequence[Callable[[], Result]], jobs: int, client: Any) 
         ) from error
 
 
-def _then_release_memory(task: Callable[[], Result]) -> Result:
+def _then_release_memory[Result](task: Callable[[], Result]) -> Result:
     result = task()
     _release_memory()
     return result
@@ -44,8 +45,6 @@ def _release_memory() -> None:
 
 def _backend(client: Any) -> Any:
     if client:
-        from forewarn.tasks.cluster import Backend
-
         return Backend(client=client)
     return LokyBackend(inner_max_num_threads=1, initializer=_prepare_worker)
 

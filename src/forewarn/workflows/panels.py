@@ -12,6 +12,8 @@ from forewarn.reading.options import ReadOptions
 from forewarn.reading.sources import Source
 from forewarn.reading.statements import read_statements
 from forewarn.reading.tables import Statements
+lazy from forewarn.indicators.market.signals import market_signals
+lazy from forewarn.reading.prices import read_index, read_prices
 
 
 def read(
@@ -57,9 +59,6 @@ def read(
 def _with_market_signals(
     statements: Statements, prices: Source, index: Source | None, options: ReadOptions
 ) -> Statements:
-    from forewarn.indicators.market.signals import market_signals
-    from forewarn.reading.prices import read_index, read_prices
-
     _require_periods(statements, "--prices")
     rows = statements.rows
     stocks = read_prices(prices, options, rows["firm"])

@@ -22,6 +22,7 @@ from forewarn.panel.panel import Panel
 from forewarn.reading.items import ITEMS
 from forewarn.reading.tables import EVENTS, EventList, Statements
 from forewarn.reading.zeros import blank_false_zeros
+lazy from forewarn.forecasting.explanations.explanation import explain_rows
 
 Record = Mapping[str, Any]
 
@@ -48,8 +49,6 @@ def score_records(
     keys = [column.gather(rows) for column in panel.rows if column.name in _KEYS]
     lines = forecasts_of(model, calculator, rows, status).hstack(keys).to_dicts()
     if reasons and len(forecast := np.flatnonzero(status == "forecast")):
-        from forewarn.forecasting.explanations.explanation import explain_rows
-
         found = explain_rows(model, calculator, rows[forecast]).reasons(reasons)
         for line, some in zip(forecast, found, strict=True):
             lines[line]["reasons"] = some
@@ -72,7 +71,7 @@ def panel_of(model: Model, records: Sequence[Record], events: Sequence[Record] |
     keys, own, notes = key_fields(model), own_fields(model), list[Note]()
     items = dict.fromkeys([*ITEMS, *model.provenance.items], pl.Float64)
     known = {name: _KEYS[name] for name in keys or ["firm"]} | items | own
-    given = {name for record in records for name in record}
+    given = {*record for record in records}
     if unknown := sorted(given - set(known)):
         close = difflib.get_close_matches(unknown[0], list(known), n=1)
         hint = f" Did you mean {close[0]}?" if close else ""

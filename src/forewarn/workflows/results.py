@@ -10,6 +10,8 @@ from forewarn.reports.contents import Contents
 from forewarn.reports.tables import BACKTEST_TABLES, write_csv, write_tables
 from forewarn.tasks.atomic import check_replaceable, staged_file, staged_folder
 from forewarn.tasks.progress import tracking
+lazy from forewarn.reports.report import render_report
+lazy from forewarn.reports.workbook import write_workbook
 
 FORMATS = (".csv", ".xlsx", ".parquet", ".html")
 _OF_EVERY_RUN = ("watchlist.csv", "report.html", "watchlist.xlsx")
@@ -25,8 +27,6 @@ EARLIER = "earlier-run"
 class Run(Contents):
     def report(self, lang: str = "en", served: bool = False) -> str:
         """The HTML of the report."""
-        from forewarn.reports.report import render_report
-
         return render_report(self, lang, served)
 
     def write(self, path: str | Path, lang: str = "en") -> None:
@@ -68,8 +68,6 @@ class Run(Contents):
                 with path.open("wb") as file:
                     self.watchlist.write_parquet(file)
             case ".xlsx":
-                from forewarn.reports.workbook import write_workbook
-
                 write_workbook(self, path, lang)
             case _:
                 path.write_text(self.report(lang), encoding="utf-8", newline="\n")

@@ -18,6 +18,7 @@ from forewarn.reading.codes import match_codes
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.sources import Source
 from forewarn.reports.tables import read_as_text
+lazy from forewarn.reading.portfolio import read_portfolio
 
 _WATCHLIST_COLUMNS = {"firm", "name", "status", "grade", "alert"}
 
@@ -62,8 +63,6 @@ def review(
 
 def read_holdings(portfolio: Source, panel: Panel, encoding: str | None = None) -> pl.DataFrame:
     """`run` can call this and `read_previous` first, so that a bad file fails before the fit."""
-    from forewarn.reading.portfolio import read_portfolio
-
     return read_portfolio(portfolio, ReadOptions(encoding=encoding), _firms(panel, "--portfolio"))
 
 

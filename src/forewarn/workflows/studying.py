@@ -14,6 +14,7 @@ from forewarn.studies.running import run_study
 from forewarn.tasks.atomic import check_replaceable, staged_folder
 from forewarn.tasks.cache import Cache
 from forewarn.tasks.parallel import workers
+lazy from forewarn.reports.studies.report import files_of, write_study
 
 
 def study(
@@ -51,8 +52,6 @@ def study(
 
 def _write(results: Results, declaration: str, folder: Path, lang: str) -> None:
     """An earlier run's tables and figures go, since one left behind would pass for this run's."""
-    from forewarn.reports.studies.report import files_of, write_study
-
     earlier: set[str] = set()
     with suppress(InputError):
         earlier = files_of(load_results(folder))

@@ -60,6 +60,6 @@ class Limits:
 def _pair(name: str, given: str | Sequence[float]) -> tuple[float, float]:
     try:
         amber, red = map(float, given.split(",") if isinstance(given, str) else given)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"The limit {name} is two numbers, amber,red, not {given!r}.") from None
     return amber, red

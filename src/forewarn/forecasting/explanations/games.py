@@ -14,6 +14,7 @@ from forewarn.learners.parts.packing import pack, unpack
 from forewarn.learners.parts.part import Part
 from forewarn.learners.parts.preparation import Rescale, Select
 from forewarn.learners.parts.trees import Trees
+lazy from forewarn.forecasting.explanations.tree_games import sum_leaves_by_coalition
 
 _DEAD_WEIGHT = 1e-9
 _CASES_IN_CACHE = 2048
@@ -27,12 +28,12 @@ class Game:
     owners: Flags
     """`(columns, players)`. A column has the firm's value once all of its owners have joined."""
 
-    def blocks(self, rows: int) -> Iterator["Game"]:
+    def blocks(self, rows: int) -> Iterator[Game]:
         for start in range(0, len(self.firms), max(rows, 1)):
             block = slice(start, start + max(rows, 1))
             yield Game(self.firms[block], self.references[block], self.owners)
 
-    def entering(self, chain: Chain) -> tuple["Game", list[Part]]:
+    def entering(self, chain: Chain) -> tuple[Game, list[Part]]:
         """The same game after the steps that work column by column, and the steps that are left."""
         game, steps = self, _flattened(chain.steps)
         while steps and (owners := _owners_after(steps[0], game.owners)) is not None:
@@ -139,8 +140,8 @@ def _of_dense_network(network: FeedForward, game: Game, members: Flags) -> Float
     teams, weights, steps = game.owners[firsts], first.weights, game.firms - game.references
     added = [steps[:, team == one] @ weights[team == one] for one in range(len(teams))]
     terms = np.stack([*added, game.references @ weights + first.bias])
-    counted = np.pad(_taken(teams, members), ((0, 0), (0, 1)), constant_values=True)
-    counted, rows = counted.astype(np.float32), max(_CASES_IN_CACHE // len(members), 1)
+    joined = np.pad(_taken(teams, members), ((0, 0), (0, 1)), constant_values=True)
+    counted, rows = joined.astype(np.float32), max(_CASES_IN_CACHE // len(members), 1)
     outputs = []
     for block in np.split(terms, range(rows, terms.shape[1], rows), axis=1):
         totals = (counted @ block.reshape(len(terms), -1)).reshape(-1, terms.shape[2])
@@ -158,8 +159,6 @@ def _activated(layer: Dense, totals: Floats) -> Floats:
 
 
 def _of_trees(trees: Trees, game: Game, taken: Flags) -> Floats:
-    from forewarn.forecasting.explanations.tree_games import sum_leaves_by_coalition
-
     padded = np.pad(taken, ((0, -len(taken) % 64), (0, 0)), mode="edge")
     bits = np.packbits(np.ascontiguousarray(padded.T), axis=1, bitorder="little")
     words = np.ascontiguousarray(bits.view("<u8").T)

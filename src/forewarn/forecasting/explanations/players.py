@@ -43,13 +43,11 @@ class Figures:
     categories: dict[int, list[str | None]]
     """For each player that is a text column, by position, each row's text."""
 
-    def take(self, rows: Rows) -> "Figures":
+    def take(self, rows: Rows) -> Figures:
         texts = {player: [x[row] for row in rows] for player, x in self.categories.items()}
         return self.mapped(lambda numbers: numbers[rows], texts)
 
-    def mapped(
-        self, f: Callable[[Floats], Floats], texts: dict[int, list[str | None]]
-    ) -> "Figures":
+    def mapped(self, f: Callable[[Floats], Floats], texts: dict[int, list[str | None]]) -> Figures:
         return Figures(f(self.values), f(self.medians), f(self.ranks), f(self.changes), texts)
 
 

@@ -21,6 +21,7 @@ from forewarn.learners.parts.linear import Calibrator, Linear
 from forewarn.learners.parts.part import Part
 from forewarn.learners.parts.trees import Trees
 from forewarn.tasks.parallel import run_in_threads
+lazy from forewarn.forecasting.explanations.tree_games import tree_shapley
 
 _RESULTS_AT_ONCE = 1 << 18
 _ROWS_AT_ONCE = 512
@@ -67,8 +68,6 @@ def shapley(part: Part, game: Game, walks: int = WALKS, seed: tuple[int, ...] = 
             moved = (game.firms.astype(np.float64) - game.references) * part.weights
             return moved @ (game.owners / game.owners.sum(axis=1, keepdims=True))
         case Trees(space="log-odds") if np.all(game.owners.sum(axis=1) == 1):
-            from forewarn.forecasting.explanations.tree_games import tree_shapley
-
             owner, players = game.owners.argmax(axis=1), game.owners.shape[1]
             return tree_shapley(*tree_arrays(part, game, owner, _shares(players)))
     return _by_coalitions(part, game, walks, seed)

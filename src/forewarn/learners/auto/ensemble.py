@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -125,7 +124,7 @@ def _shared_folds(lesson: Lesson, seed: int) -> list[Fold]:
 
 def _scores(fitted: list[list[Part]], X: Floats) -> Floats:
     """A column for each member's scorer of each horizon."""
-    return SideBySide(tuple(chain.from_iterable(fitted)))(X)
+    return SideBySide(tuple(*parts for parts in fitted))(X)
 
 
 def _held_out_scores(

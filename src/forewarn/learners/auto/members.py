@@ -20,6 +20,7 @@ from forewarn.learners.parts.trees import Trees
 from forewarn.learners.splitting import Fold
 from forewarn.learners.tree_export import LIGHTGBM_ALONE, from_lightgbm
 from forewarn.tasks.parallel import run_tasks
+lazy from forewarn.learners.nets.dense import Mlp, fit_outputs
 
 _BOOSTING = {
     "objective": "cross_entropy",
@@ -80,8 +81,6 @@ def shared_logit(sample: Sample, effort: Effort) -> list[Part]:
 
 def network(sample: Sample, effort: Effort, **settings: Any) -> list[Part]:
     """One output per horizon, and others for what next year's statements will show."""
-    from forewarn.learners.nets.dense import Mlp, fit_outputs
-
     (steps, X), horizons = _scaled(sample, "change"), sample.labels.shape[1]
     targets = np.column_stack([sample.learnable_labels, sample.futures])
     is_future = np.arange(targets.shape[1]) >= horizons

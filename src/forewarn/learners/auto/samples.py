@@ -31,7 +31,7 @@ class Sample:
     @classmethod
     def of(
         cls, lesson: Lesson, rows: Integers, known_at: int | None, views: tuple[str, ...]
-    ) -> "Sample":
+    ) -> Sample:
         """`rows` of the lesson, without the outcomes that come after `known_at`."""
         splitter, labels = lesson.splitter.take(rows), []
         for horizon, y in lesson.labels.items():
@@ -74,7 +74,8 @@ def thinned(lesson: Lesson, seed: int) -> Flags:
     """Every row that precedes an event and a share of the rest, which add little but time."""
     distressed = np.any([y == 1 for y in lesson.labels.values()], axis=0)
     healthy = (lesson.labels[min(lesson.labels)] == 0) & ~distressed
-    share = max(_HEALTHY_ROWS, _HEALTHY_PER_EVENT * distressed.sum()) / max(healthy.sum(), 1)
+    wanted = max(_HEALTHY_ROWS, _HEALTHY_PER_EVENT * int(distressed.sum()))
+    share = wanted / max(int(healthy.sum()), 1)
     return distressed | (np.random.default_rng(seed).random(len(healthy)) < share)
 
 

@@ -26,7 +26,7 @@ def weigh(scores: Floats, y: Integers, times: Integers | None, prior: Floats) ->
         blend = centred @ weights
         log_odds = start + level + slope * blend
         error, pull = sigmoid(log_odds) - y, (weights - prior) / _PRIOR_SPREAD**2
-        value = log_losses(log_odds, y).sum() + pull @ (weights - prior) / 2
+        value = float(log_losses(log_odds, y).sum() + pull @ (weights - prior) / 2)
         return value, np.array([*(slope * error @ centred + pull), error @ blend, error.sum()])
 
     bounds = [*[(0, 1)] * len(prior), (0.1, 10), (None, None)]

@@ -136,7 +136,7 @@ class Bagged(Members):
         for bag, sample in enumerate(self._samples(X, y, splitter, notes)):
             for family, fitted in members.items():
                 fitted.append(self._fitted(family, settings[family][bag], sample, bag))
-        return [member for fitted in members.values() for member in fitted]
+        return [*fitted for fitted in members.values()]
 
     def _samples(
         self, X: Floats, y: Integers, splitter: Splitter, notes: list[Note]

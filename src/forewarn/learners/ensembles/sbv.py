@@ -134,4 +134,4 @@ def votes(with_return: bool) -> Iterator[Combination]:
 
 def _subsets(names: Sequence[str]) -> list[tuple[str, ...]]:
     """The largest come first, and so win ties."""
-    return [subset for size in range(len(names), 0, -1) for subset in combinations(names, size)]
+    return [*combinations(names, size) for size in range(len(names), 0, -1)]

@@ -54,7 +54,7 @@ class Training:
         for _ in groups:
             (parts, said), *by_fold = (next(results) for _ in stages)
             final = SideBySide(tuple(parts))(self.latest).T
-            scores = np.hstack([list(map(aligned, *fold, final)) for fold in by_fold[::-1]])
+            scores = np.hstack([[*map(aligned, *x, final, strict=True)] for x in by_fold[::-1]])
             voters.append([Voter(*pair) for pair in zip(parts, scores, strict=True)])
             notes += [note for note in said if note not in notes]
         return voters

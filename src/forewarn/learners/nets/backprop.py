@@ -63,7 +63,7 @@ class Backprop(HoldingLearner):
         }
     }
 
-    def settled(self) -> "Backprop | None":
+    def settled(self) -> Backprop | None:
         return replace(self, units=self.units_, search=False) if self.search else None
 
     def _learn(self, X: Floats, y: Integers, splitter: Splitter) -> Part:

@@ -85,13 +85,14 @@ class LstmLayer(Part):
         # The empty state has nothing to forget or to feed back.
         gates = (_WRITE, _CANDIDATE, _SHOW)
         totals = products(periods[0], tuple(self.weights[gate] for gate in gates))
-        write, candidate, show = map(add, totals, (self.biases[gate] for gate in gates))
+        write, candidate, show = map(add, totals, [self.biases[x] for x in gates], strict=True)
         cell = self._written(write, candidate)
         cell = cell * present[0] if present else cell
         outputs = [self._shown(show, cell)]
         for step, inputs in enumerate(periods[1:], 1):
-            totals = map(add, products(inputs, self.weights), products(outputs[-1], self.recurrent))
-            write, forget, candidate, show = map(add, totals, self.biases)
+            fed_back = products(outputs[-1], self.recurrent)
+            totals = map(add, products(inputs, self.weights), fed_back, strict=True)
+            write, forget, candidate, show = map(add, totals, self.biases, strict=True)
             kept = activate("sigmoid", forget) * cell + self._written(write, candidate)
             output = self._shown(show, kept)
             if step < len(present):

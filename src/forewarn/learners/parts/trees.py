@@ -8,6 +8,8 @@ import numpy as np
 
 from forewarn.learners.arrays import Flags, Floats, Integers, logit
 from forewarn.learners.parts.part import Part
+lazy from forewarn.learners.parts.tree_sieve import sieve_of, sift
+lazy from forewarn.learners.parts.tree_walk import sum_leaves
 
 LEAF = -1
 FOREST_MARGIN = 1e-4
@@ -45,9 +47,6 @@ class Trees(Part):
             raise ValueError("the trees' nodes don't form trees")
 
     def __call__(self, X: Floats) -> Floats:
-        from forewarn.learners.parts.tree_sieve import sift
-        from forewarn.learners.parts.tree_walk import sum_leaves
-
         if self.feature.max() >= X.shape[1]:
             raise ValueError("the trees use more inputs than they were given")
         inputs = np.ascontiguousarray(X, dtype=np.float32)
@@ -69,8 +68,6 @@ class Trees(Part):
     @cached_property
     def _sieve(self) -> tuple[np.ndarray, ...] | None:
         """None if some tree is too large for one."""
-        from forewarn.learners.parts.tree_sieve import sieve_of
-
         return sieve_of(self.roots, self.value, *self._steps)
 
     @cached_property

@@ -25,10 +25,10 @@ class Solutions(NamedTuple):
     positions: Floats  # (solutions, dimensions)
     costs: Floats  # (solutions, objectives)
 
-    def join(self, other: "Solutions") -> "Solutions":
+    def join(self, other: Solutions) -> Solutions:
         return Solutions(*map(np.concatenate, zip(self, other, strict=True)))
 
-    def take(self, which: Integers) -> "Solutions":
+    def take(self, which: Integers) -> Solutions:
         return Solutions(*(array[which] for array in self))
 
 

@@ -23,5 +23,5 @@ _CHECKS = (
 
 def examine(panel: Panel) -> tuple[Note, ...]:
     """Warnings first: they could change the conclusions. The rest is worth knowing."""
-    found = [note for check in _CHECKS for note in check(panel)]
+    found = [*check(panel) for check in _CHECKS]
     return tuple(sorted(found, key=lambda note: note.level != "warning"))

@@ -3,11 +3,13 @@
 import gzip
 import io
 import re
-import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile, ZipInfo
+lazy from compression.zstd import ZstdError
+lazy from lzma import LZMAError
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, listed
@@ -18,6 +20,7 @@ _DATA = re.compile(r"\.(csv|tsv|txt|xls[xmb]?|ods|parquet|arff|dta|json|zip|gz)$
 _NOT_DATA = re.compile(r"(^|/)(\.|~\$|__MACOSX|readme|licen[cs]e|版权)|\[DES\]|说明\.txt$", re.I)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _UTF8_NAME = 1 << 11
+_DAMAGE = (BadZipFile, zlib.error, OSError, EOFError, RuntimeError, UnicodeError)
 
 
 class File(NamedTuple):
@@ -53,7 +56,7 @@ def unpack(file: File, notes: list[Note], depth: int = 0) -> Iterator[File]:
             yield from _unzip(file, notes, depth)
         else:
             yield file
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (*_DAMAGE, LZMAError, ZstdError) as error:
         raise InputError(
             f"{file.name} can't be unpacked ({error}). Download or save it again, with no password."
         ) from None
@@ -86,7 +89,7 @@ def _gunzip(file: File) -> File:
 
 
 def _unzip(file: File, notes: list[Note], depth: int) -> Iterator[File]:
-    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+    with ZipFile(io.BytesIO(file.data)) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
         limits.check_unpacked(file.name, len(file.data), sum(m.file_size for m in members))
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
@@ -98,7 +101,7 @@ def _unzip(file: File, notes: list[Note], depth: int) -> Iterator[File]:
             yield from unpack(File(f"{file.name}/{name}", data), notes, depth + 1)
 
 
-def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+def _by_name(members: list[ZipInfo]) -> dict[str, ZipInfo]:
     """Windows writes names in the system's code page, and `zipfile` takes that for DOS's."""
     raw = {m: m.orig_filename.encode("cp437") for m in members if not m.flag_bits & _UTF8_NAME}
     encoding = encoding_of(b" ".join(raw.values()))

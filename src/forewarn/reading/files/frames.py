@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 import polars.selectors as cs
+lazy import pandas as pd
 
 from forewarn.errors import InputError
 from forewarn.notes import Note
@@ -87,8 +88,6 @@ def read_parquet(file: File) -> pl.DataFrame:
 
 
 def read_stata(file: File, encoding: str | None, notes: list[Note]) -> pl.DataFrame:
-    import pandas as pd
-
     try:
         table = pd.read_stata(io.BytesIO(file.data))
         if dated := list(table.select_dtypes("datetime")):

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy import chardet
+
 from forewarn.errors import InputError
 from forewarn.notes import Note, info
 
@@ -21,8 +23,6 @@ def encoding_of(data: bytes) -> str:
     """Judged by each word that isn't ASCII, once: a table's digits and repeats would mislead."""
     if data.isascii():
         return "utf-8"
-    import chardet
-
     first = next(re.finditer(rb"[\x80-\xff]", data)).start()
     words = dict.fromkeys(_FOREIGN_WORDS.findall(data, max(first - 20, 0), first + _SAMPLE))
     found = chardet.detect(b" ".join(words), include_encodings=_ENCODINGS, compat_names=False)

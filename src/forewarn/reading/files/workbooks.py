@@ -5,9 +5,10 @@ import logging
 import re
 import zipfile
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import polars as pl
+lazy import fastexcel
+lazy from fastexcel import DType, ExcelReader
 
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, listed
@@ -17,16 +18,11 @@ from forewarn.reading.files.grids import TOP_ROWS, find_head, is_known, to_sheet
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.sheets import Sheet, as_text
 
-if TYPE_CHECKING:
-    from fastexcel import DType, ExcelReader
-
 # It would print a line for every empty column.
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
 def read_workbook(file: File, options: ReadOptions, notes: list[Note]) -> list[Sheet]:
-    import fastexcel
-
     _check_extent(file)
     try:
         book = fastexcel.read_excel(file.data)
@@ -67,7 +63,7 @@ def _check_extent(file: File) -> None:
                 limits.check(file.name, int(last[1]) * width, "cells in a sheet")
 
 
-def _top(book: "ExcelReader", tab: str) -> list[list[str]]:
+def _top(book: ExcelReader, tab: str) -> list[list[str]]:
     top = book.load_sheet(tab, header_row=None, skip_rows=0, n_rows=TOP_ROWS, dtypes="string")
     if not top.width:
         return []
@@ -88,16 +84,14 @@ def _with_data(tops: dict[str, list[list[str]]]) -> list[str]:
 
 
 def _sheet(
-    book: "ExcelReader", tab: str, name: str, top: list[list[str]], notes: list[Note]
+    book: ExcelReader, tab: str, name: str, top: list[list[str]], notes: list[Note]
 ) -> Sheet:
-    import fastexcel
-
     head = find_head(name, top)
     if len(top) <= head.height:
         nothing = pl.DataFrame(schema={str(at): pl.String for at in range(len(head.names))})
         return to_sheet(name, head, nothing, notes)
 
-    def load(dtype: "DType | None") -> pl.DataFrame:
+    def load(dtype: DType | None) -> pl.DataFrame:
         return book.load_sheet(
             tab, header_row=None, skip_rows=head.height, schema_sample_rows=None, dtypes=dtype
         ).to_polars()
@@ -109,9 +103,7 @@ def _sheet(
     return to_sheet(name, head, _with_exact_numbers(body.cast({pl.Null: pl.String}), load), notes)
 
 
-def _with_exact_numbers(
-    body: pl.DataFrame, load: Callable[["DType"], pl.DataFrame]
-) -> pl.DataFrame:
+def _with_exact_numbers(body: pl.DataFrame, load: Callable[[DType], pl.DataFrame]) -> pl.DataFrame:
     """Among text, the reader spells a number with a decimal point and at most nine decimals."""
     mixed = [
         cells

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -14,9 +14,7 @@ from forewarn.reports.charts.theme import INK, MUTED, RISKIER, RULE, SAFER, char
 from forewarn.reports.labels import pd_label, player_label
 from forewarn.reports.sentences import figure_of
 from forewarn.reports.translation import Translator
-
-if TYPE_CHECKING:
-    from forewarn.forecasting.explanations.explanation import Explanation
+lazy from forewarn.forecasting.explanations.explanation import Explanation
 
 _MOST_PLAYERS = 12
 _MOST_DOTS = 240
@@ -28,7 +26,7 @@ Axis = Callable[[str], alt.X]
 """Puts a field on one shared axis."""
 
 
-def waterfall(explanation: "Explanation", _: Translator, row: int = 0) -> alt.LayerChart:
+def waterfall(explanation: Explanation, _: Translator, row: int = 0) -> alt.LayerChart:
     """From the median firm's PD to this firm's, the largest step first."""
     steps, base = _steps(explanation, row, _), explanation.base[row]
     steps = steps.with_columns(end=base + pl.col("push").cum_sum()).with_columns(
@@ -45,7 +43,7 @@ def waterfall(explanation: "Explanation", _: Translator, row: int = 0) -> alt.La
     return layers.properties(width=480, height=26 * len(steps))
 
 
-def force(explanation: "Explanation", _: Translator, row: int = 0) -> alt.LayerChart:
+def force(explanation: Explanation, _: Translator, row: int = 0) -> alt.LayerChart:
     """What raises the PD pushes from the left, what lowers it from the right; they meet at it."""
     push, result = pl.col("push"), explanation.log_odds[row]
     steps = _steps(explanation, row, _).with_columns(start=result - push.cum_sum().over(push > 0))
@@ -68,7 +66,7 @@ def force(explanation: "Explanation", _: Translator, row: int = 0) -> alt.LayerC
     )
 
 
-def summary(explanation: "Explanation", _: Translator) -> alt.LayerChart:
+def summary(explanation: Explanation, _: Translator) -> alt.LayerChart:
     """A dot for each firm on each of the weightiest players, coloured by its rank among peers."""
     rows, players = _sample(explanation), explanation.importance()["player"][:_MOST_PLAYERS]
     dots = pl.concat(
@@ -99,7 +97,7 @@ def summary(explanation: "Explanation", _: Translator) -> alt.LayerChart:
     return (_zero("x") + swarm).properties(width=_WIDE, height=32 * len(players))
 
 
-def dependence(explanation: "Explanation", player: int, _: Translator) -> alt.LayerChart:
+def dependence(explanation: Explanation, player: int, _: Translator) -> alt.LayerChart:
     """One player's effect against its value, without the extremes that would squash the rest."""
     rows, indicator = _sample(explanation), explanation.players[player].indicator
     values = explanation.figures.values[rows, player]
@@ -114,19 +112,19 @@ def dependence(explanation: "Explanation", player: int, _: Translator) -> alt.La
     )
 
 
-def graded_players(explanation: "Explanation", count: int) -> list[int]:
+def graded_players(explanation: Explanation, count: int) -> list[int]:
     """The weightiest players that have a range of values to plot against."""
     values = explanation.figures.values[_sample(explanation)]
     varied = [len(np.unique(column[~np.isnan(column)])) > 4 for column in values.T]
     return [player for player in explanation.importance()["player"] if varied[player]][:count]
 
 
-def _sample(explanation: "Explanation") -> Integers:
+def _sample(explanation: Explanation) -> Integers:
     """Rows are in order of risk, so even steps keep both ends."""
     return np.unique(np.linspace(0, len(explanation.base) - 1, _MOST_DOTS).astype(int))
 
 
-def _steps(explanation: "Explanation", row: int, _: Translator) -> pl.DataFrame:
+def _steps(explanation: Explanation, row: int, _: Translator) -> pl.DataFrame:
     pushes, stood = explanation.contributions[row], explanation.figures
     order = np.argsort(-np.abs(pushes), kind="stable")
     steps = []
@@ -149,7 +147,7 @@ def _direction(_: Translator) -> alt.Color:
 def _log_odds_axis(reach: Floats, horizon: int, _: Translator, **look: Any) -> Axis:
     """Even in log-odds, where the steps add up, but labelled with PDs."""
     margin = 0.1 * max(float(np.ptp(reach)), 2)
-    low, high = reach.min() - margin, reach.max() + margin
+    low, high = float(reach.min()) - margin, float(reach.max()) + margin
     ticks = [tick for tick in logit(_PD_TICKS).tolist() if low <= tick <= high]
     labels = "format(1 / (1 + exp(-datum.value)), '.4~%')"
     return partial(
@@ -161,7 +159,7 @@ def _log_odds_axis(reach: Floats, horizon: int, _: Translator, **look: Any) -> A
 
 
 def _ends(
-    explanation: "Explanation", row: int, x: Axis, _: Translator, depth: int = 0
+    explanation: Explanation, row: int, x: Axis, _: Translator, depth: int = 0
 ) -> list[alt.Chart]:
     start, end = explanation.base[row], explanation.log_odds[row]
     marks = {

@@ -131,7 +131,7 @@ def _classes(evidence: Evidence, figure: Figure, arms: Sequence[Arm]) -> Points:
         for outcome, series in enumerate(("healthy", "event")):
             counts = np.histogram(values[run.outcome == outcome], edges)[0]
             place = {"protocol": arm.fit.protocol, "column": data, "series": series}
-            yield from _along(place, (edges[1:] + edges[:-1]) / 2, counts / max(counts.sum(), 1))
+            yield from _along(place, (edges[1:] + edges[:-1]) / 2, counts / counts.sum().clip(1))
 
 
 def _along(place: dict[str, Any], xs: np.ndarray, ys: Floats) -> Points:

@@ -38,8 +38,8 @@ def declared_table(evidence: Evidence, table: Table) -> pl.DataFrame:
 def all_metrics(evidence: Evidence) -> pl.DataFrame:
     """One line for each arm and metric that the study speaks of."""
     study, arms = evidence.study, [arm for arm in evidence.arms if arm.runs]
-    metrics = [*study.metrics, *(x for table in study.tables for x in table.metrics)]
-    keys = dict.fromkeys(["data", *(key for arm in arms for key in arm.factors)])
+    metrics = [*study.metrics, *(*table.metrics for table in study.tables)]
+    keys = dict.fromkeys(["data", *(*arm.factors for arm in arms)])
     rows: list[dict[str, Any]] = [
         named(arm, keys)
         | {"metric": metric, "repeats": len(arm.runs)}

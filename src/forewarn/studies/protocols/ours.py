@@ -19,6 +19,8 @@ from forewarn.panel.panel import UNKNOWN, Panel
 from forewarn.studies.protocols import records
 from forewarn.studies.protocols.members import member_for
 from forewarn.tasks.cache import Record
+lazy from forewarn.forecasting.explanations.explanation import explain_rows
+lazy from forewarn.studies.explanations import as_plain
 
 _PROFILE_FOR = {"recall": "cautious", "g_mean": "balanced", "precision": "precise"}
 _ROWS_EXPLAINED = 200
@@ -96,8 +98,5 @@ def _training(model: Model, known: Panel) -> Record:
 
 def _explanation(model: Model, panel: Panel, rows: np.ndarray, pds: np.ndarray) -> dict[str, Any]:
     """Of rows from all along the ranking, the riskiest first."""
-    from forewarn.forecasting.explanations.explanation import explain_rows
-    from forewarn.studies.explanations import as_plain
-
     chosen = rows[np.argsort(-pds, kind="stable")][records.spread_rows(len(rows), _ROWS_EXPLAINED)]
     return as_plain(explain_rows(model, model.calculator(panel), chosen))
