@@ -1,7 +1,5 @@
 """The named methods, and the spelling `name[:key=value...]` that sets their options."""
 
-from __future__ import annotations  # Or a dataclass would load the lazy types of its fields.
-
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -15,6 +13,9 @@ from forewarn.indicators.catalogue import CATALOGUE, CLASSIC_SCORES
 from forewarn.indicators.selection import InputChoice
 lazy from forewarn.learners.base import Learner
 lazy from forewarn.learners.foreign import Foreign
+
+# A dataclass evaluates its fields' types but not an alias, and this one would load scikit-learn.
+type _Learner = Learner
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ SET_FROM_INPUTS = ("window", "return_column", "directions", "views")
 @dataclass(frozen=True)
 class Method:
     name: str
-    learner: Learner
+    learner: _Learner
     inputs: InputChoice
     suits_threads: bool = False
     """Its fits spend their time outside Python's lock, and don't disturb each other."""

@@ -1,17 +1,18 @@
 """What a report or a workbook is about."""
 
-from __future__ import annotations  # Or a dataclass would load the lazy types of its fields.
-
 from dataclasses import dataclass, field
 
 import polars as pl
 
+from forewarn.forecasting.model import Model
+from forewarn.forecasting.review import Review
 from forewarn.notes import Note
 from forewarn.panel.panel import Panel
+from forewarn.reports.reasons import Reasons, worded_reasons
 lazy from forewarn.evaluation.backtest import Backtest
-lazy from forewarn.forecasting.model import Model
-lazy from forewarn.forecasting.review import Review
-lazy from forewarn.reports.reasons import Reasons, worded_reasons
+
+# A dataclass evaluates its fields' types but not an alias, and this one would load scikit-learn.
+type _Backtest = Backtest
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,7 +23,7 @@ class Contents:
     watchlist: pl.DataFrame
     notes: tuple[Note, ...]
     review: Review | None = None
-    backtest: Backtest | None = None
+    backtest: _Backtest | None = None
     simulated: bool = False
     _worded: dict[str, Reasons] = field(default_factory=dict, init=False)
 
