@@ -26,6 +26,25 @@ def test_files_for_different_years_may_differ_in_zeros(read):
     assert rows.rows() == [("000001", 2018, 1), ("000001", 2019, 2)]
 
 
+def test_a_file_for_each_firm_and_statement_may_have_columns_of_its_own(read, told):
+    files = [
+        "firm,name,year,cash,rating|a,Ay,2018,1,2|a,Ay,2019,2,3",
+        "firm,name,year,rating,inventory|b,Bee,2018,NR,3",
+        "firm,year,revenue|a,2019,4",
+        "firm,year,revenue,inventory|b,2018,5,3|b,2019,6,",
+    ]
+    found = read(*files)
+    assert found.rows["firm", "year", "cash", "inventory", "revenue", "rating"].rows() == [
+        ("a", 2018, 1, None, None, "2"),
+        ("a", 2019, 2, None, 4, "3"),
+        ("b", 2018, None, 3, 5, "NR"),
+        ("b", 2019, None, None, 6, None),
+    ]
+    assert "no firm in common" not in told(found)
+    with pytest.raises(InputError, match="firm b, year 2018: inventory is both"):
+        read(*files, "firm,year,inventory|b,2018,7")
+
+
 def test_files_with_no_firm_in_common_are_pointed_out(read, told):
     assert "no firm in common" in told(
         read("firm,year,cash|a,2018,1", "firm,year,revenue|b,2018,1")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 import polars as pl
 
@@ -81,6 +82,7 @@ def reunited(codes: pl.Series, periods: pl.Series) -> pl.Series:
     return rows.select(firm=firm).to_series()
 
 
+@lru_cache(2**16)  # Each file of a folder asks again about the firms of all before it.
 def _stem(code: str) -> str:
     return _parts(code)[0].lstrip("0")
 

@@ -20,14 +20,19 @@ def stack(sheets: Iterable[Sheet]) -> list[Sheet]:
     return list(map(_stacked, groups.values()))
 
 
+def mixed_columns(frames: Iterable[pl.DataFrame]) -> set[str]:
+    """Those whose type differs from one frame to another."""
+    kinds = defaultdict(set)
+    for frame in frames:
+        for cells in frame.get_columns():
+            kinds[cells.name].add(cells.dtype)
+    return {name for name, found in kinds.items() if len(found) > 1}
+
+
 def _stacked(group: list[Sheet]) -> Sheet:
     if len(group) == 1:
         return group[0]
-    kinds = defaultdict(set)
-    for sheet in group:
-        for cells in sheet.frame.get_columns():
-            kinds[cells.name].add(cells.dtype)
-    mixed = {header for header, found in kinds.items() if len(found) > 1}
+    mixed = mixed_columns(sheet.frame for sheet in group)
     frames = (
         sheet.frame.with_columns(as_text(sheet[h]) for h in sheet.headers if h in mixed)
         if mixed

@@ -1,5 +1,7 @@
 """Several tidy tables to one panel or cross-section, and one list of firms."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
@@ -7,9 +9,10 @@ import polars as pl
 from forewarn.errors import InputError
 from forewarn.notes import Note, info, listed, warning
 from forewarn.reading.codes import match_codes
+from forewarn.reading.gathering import mixed_columns
 from forewarn.reading.options import ReadOptions
 from forewarn.reading.periods import trailing_years, with_period_ends
-from forewarn.reading.repeats import join, sort_by, without_repeats
+from forewarn.reading.repeats import as_category, join, sort_by, without_repeats
 from forewarn.reading.tidy import KEYS, Table, has_values
 from forewarn.reading.zeros import blank_false_zeros
 
@@ -42,14 +45,11 @@ def spelled_alike(tables: list[Table]) -> list[Table]:
 
 
 def as_panel(tables: list[Table], options: ReadOptions, notes: list[Note]) -> pl.DataFrame:
-    first, *others = [table for table in tables if table.is_dated]
-    rows = first.rows
-    for table in others:
-        _check_overlap(rows, table, notes)
-        rows = join(rows, table.rows, KEYS, table.name)
+    dated = [table for table in tables if table.is_dated]
+    rows = _joined(dated, notes)
     filled = has_values(rows, [column for column in rows.columns if column not in TIMING])
     if not filled.any():
-        raise InputError(f"{first.name} has no figures. Is it a table of statements or ratios?")
+        raise InputError(f"{dated[0].name} has no figures. Is it a table of statements or ratios?")
     if not filled.all():
         notes.append(info("Left out {count} rows with no figures.", count=int((~filled).sum())))
         rows = rows.filter(filled)
@@ -62,6 +62,37 @@ def as_panel(tables: list[Table], options: ReadOptions, notes: list[Note]) -> pl
         if not table.is_dated:
             rows = _with_firm_columns(rows, table, notes)
     return _without_impossible_announcements(rows, notes)
+
+
+def _joined(tables: list[Table], notes: list[Note]) -> pl.DataFrame:
+    """Tables with no firm in common are piled first, or a file for each firm would take a join."""
+    if len(tables) == 1:
+        return tables[0].rows
+    piles: defaultdict[int, list[Table]] = defaultdict(list)
+    depths: dict[str, int] = {}
+    columns: dict[str, None] = {}
+    for table in tables:
+        firms = table.rows["firm"].unique().to_list()
+        depth = max((depths.get(firm, 0) for firm in firms), default=0)
+        is_one_of_many = len(firms) == 1 and len(tables) > 2
+        if depths and not depth and not is_one_of_many:
+            _tell_of_strangers(table, columns, notes)
+        piles[depth].append(table)
+        depths |= dict.fromkeys(firms, depth + 1)
+        columns |= dict.fromkeys(table.rows.columns)
+    rows = _piled(piles.pop(0))
+    for pile in piles.values():
+        rows = join(rows, _piled(pile), KEYS, listed((table.name for table in pile), 2))
+    return pl.DataFrame([rows[column] for column in columns])
+
+
+def _piled(tables: list[Table]) -> pl.DataFrame:
+    mixed = mixed_columns(table.rows for table in tables)
+    frames = (
+        table.rows.with_columns(as_category(x) for x in table.rows if x.name in mixed)
+        for table in tables
+    )
+    return pl.concat(frames, how="diagonal", rechunk=True)
 
 
 def _without_impossible_announcements(rows: pl.DataFrame, notes: list[Note]) -> pl.DataFrame:
@@ -97,7 +128,8 @@ def as_cross_section(tables: list[Table], notes: list[Note]) -> pl.DataFrame:
 
 
 def _with_firm_columns(rows: pl.DataFrame, table: Table, notes: list[Note]) -> pl.DataFrame:
-    _check_overlap(rows, table, notes)
+    if not table.rows["firm"].is_in(rows["firm"].unique().implode()).any():
+        _tell_of_strangers(table, rows.columns, notes)
     if table.rows.width == 1:
         return rows
     if shared := set(table.rows.columns) & set(rows.columns) - {"firm"}:
@@ -108,9 +140,9 @@ def _with_firm_columns(rows: pl.DataFrame, table: Table, notes: list[Note]) -> p
     return rows.join(once, on="firm", how="left", maintain_order="left")
 
 
-def _check_overlap(rows: pl.DataFrame, table: Table, notes: list[Note]) -> None:
-    adds_columns = table.facts is not None or set(table.rows.columns) - set(rows.columns)
-    if adds_columns and not table.rows["firm"].is_in(rows["firm"].unique().implode()).any():
+def _tell_of_strangers(table: Table, columns: Iterable[str], notes: list[Note]) -> None:
+    """A table of other firms that adds to the `columns` so far was likely meant to join them."""
+    if table.facts is not None or set(table.rows.columns).difference(columns):
         notes.append(
             warning(
                 "{file} has no firm in common with the other files: its codes look like {code}.",

@@ -72,7 +72,7 @@ def join(left: pl.DataFrame, right: pl.DataFrame, keys: Sequence[str], name: str
     for column in shared:
         one, other = rows[column], rows.drop_in_place(f"{column}\0")
         if one.dtype != other.dtype:
-            one, other = one.cast(pl.String), other.cast(pl.String)
+            one, other = as_category(one), as_category(other)
         if column in ("announced", "period_end"):
             one = one.zip_with((one >= other).fill_null(one.is_not_null()), other)
         else:
@@ -80,6 +80,12 @@ def join(left: pl.DataFrame, right: pl.DataFrame, keys: Sequence[str], name: str
             _check_agreement(rows.select(keys), one, other, name, fix)
         rows = rows.with_columns(one.fill_null(other))
     return rows
+
+
+def as_category(cells: pl.Series) -> pl.Series:
+    """A rating of 2 is one category, whether or not its own file also holds an `NR`."""
+    text = cells.cast(pl.String)
+    return text.str.strip_suffix(".0") if cells.dtype.is_float() else text
 
 
 def _check_agreement(
