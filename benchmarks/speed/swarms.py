@@ -39,7 +39,8 @@ def whales(X, y, rows, epochs, size, iterations, cores):
 
     def run(epochs, iterations):
         fixed = {"epochs": epochs, "patience": 0, "plateau": 0}
-        trial = Trial(lambda settings: AttentionLstm(**settings._asdict(), **fixed), pool, fold)
+        alike = np.ones(len(fold.held_out))
+        trial = Trial(lambda chosen: AttentionLstm(**chosen._asdict(), **fixed), pool, fold, alike)
 
         def lost_f1(points):
             return [-candidate.f1 for candidate in trial.judge(list(map(SPACE.decode, points)))]
