@@ -4,9 +4,8 @@
 
 Both sides play the same game on the same scoring code: indicators, against the median firm. The
 error is the root mean square distance from a run of 1,024 walks, over that run's own size. shap
-gets as many evaluations as it needs for our error, up to 128 walks, and a
-process per core; we use one process.
-A method may also be the path of a model that was fitted on this panel.
+gets as many evaluations as it needs for our error, up to 128 walks, and a process per core; we have
+a thread per core. A method may also be the path of a model that was fitted on this panel.
 """
 
 import os

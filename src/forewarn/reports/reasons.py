@@ -9,7 +9,7 @@ lazy from forewarn.forecasting.explanations.reasons import Reason
 lazy from forewarn.forecasting.review import Review
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Told:
     contribution: float
     sentence: str

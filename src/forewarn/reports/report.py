@@ -1,5 +1,6 @@
 """`report.html`: the answer first, then the watchlist, each firm, the evidence and the data."""
 
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -23,10 +24,6 @@ def render_report(contents: Contents, lang: str = "en", served: bool = False) ->
     """A `served` report can ask its server what-if questions, and links to its files."""
     _ = Translator(lang)
     forecasts = _forecasts(contents, _) if contents.review else {"flags": _flag_counts(contents)}
-    data = browser_data(contents, _)
-    if contents.review:
-        # The review has kept all that it needed them for, and a server keeps the review.
-        contents.review.calculator.forget()
     return render_page(
         "report/report.html",
         lang,
@@ -36,10 +33,19 @@ def render_report(contents: Contents, lang: str = "en", served: bool = False) ->
         review=contents.review,
         ranked=contents.ranked,
         statuses=dict(contents.watchlist["status"].value_counts().rows()),
-        data=data,
+        # Made on the spot, since Jinja's context lasts until the next collection of cycles.
+        data=partial(_data, contents, _),
         served=served,
         **forecasts,
     )
+
+
+def _data(contents: Contents, _: Translator) -> dict[str, Any]:
+    data = browser_data(contents, _)
+    if contents.review:
+        # The review has kept all that it needed them for, and a server keeps the review.
+        contents.review.calculator.forget()
+    return data
 
 
 def _forecasts(contents: Contents, _: Translator) -> dict[str, Any]:

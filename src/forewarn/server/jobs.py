@@ -34,7 +34,7 @@ class Job:
     progress: tuple[str, int, int] = ("", 0, 0)
     error: str = ""
     result: Run | None = None
-    pages: dict[str, str] = field(default_factory=dict)
+    pages: dict[str, bytes] = field(default_factory=dict)
     folder: TemporaryDirectory[str] | None = None
     """Of its uploads."""
 
@@ -48,9 +48,9 @@ class Job:
         if self.folder:
             self.folder.cleanup()
 
-    def page(self, lang: str) -> str:
+    def page(self, lang: str) -> bytes:
         if lang not in self.pages:
-            self.pages[lang] = self.finished.report(lang, served=True)
+            self.pages[lang] = self.finished.report(lang, served=True).encode()
         return self.pages[lang]
 
 
